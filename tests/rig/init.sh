@@ -1,0 +1,101 @@
+#!/bin/busybox sh
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+#
+# The guest's process 1: sets up /root, then runs the host's commands in it. If this script
+# fails the kernel panics, and the host reports the console.
+set -eu
+
+board_args='' share=''
+# shellcheck source=/dev/null
+. /settings
+
+load_modules() {
+	for module in /modules/*.ko; do
+		case $module in
+		*-simboard.ko) insmod "$module" "$board_args" ;;
+		*) insmod "$module" ;;
+		esac
+	done
+}
+
+mount_9p() {
+	mount -t 9p -o "trans=virtio,version=9p2000.L,msize=512000,$3" "$1" "$2"
+}
+
+mount_kernel_file_systems() {
+	mount -t proc proc /root/proc
+	mount -t sysfs sysfs /root/sys
+	mount -t tracefs tracefs /root/sys/kernel/tracing
+	mount -t debugfs debugfs /root/sys/kernel/debug
+	mount -t cgroup2 cgroup2 /root/sys/fs/cgroup
+	mount -t devtmpfs devtmpfs /root/dev
+	mkdir /dev/pts /dev/shm
+	mount -t devpts devpts /root/dev/pts
+	ln -s /proc/self/fd /dev/fd
+	ln -s fd/0 /dev/stdin
+	ln -s fd/1 /dev/stdout
+	ln -s fd/2 /dev/stderr
+}
+
+mount_host_root() {
+	mount_9p root /root ro,cache=loose
+	mount_kernel_file_systems
+	mount -t tmpfs -o mode=755 tmpfs /root/run
+	mkdir -p "/root$share"
+	mount_9p share "/root$share" cache=none
+}
+
+mount_ram_root() {
+	mount --bind /ram_root /root
+	mkdir -p /root/proc /root/sys /root/dev /root/run /root/tmp /root/busybox
+	mount_kernel_file_systems
+	cp /bin/busybox /root/busybox
+	chroot /root /busybox/busybox --install -s /busybox
+}
+
+# Holding the spare port open lets a byte on it end a suspend-to-idle.
+open_serial_ports() {
+	exec 3<>/dev/ttyS1 4<>/dev/ttyS2
+	stty raw -echo 115200 <&3
+	echo enabled >/sys/class/tty/ttyS2/power/wakeup
+}
+
+# Request: "LENGTH\n" and a script. Reply: "STATUS STDOUT_LENGTH STDERR_LENGTH\n" and both
+# streams. Output waits in files, so that the port raises no interrupt while a command runs.
+serve_commands() {
+	echo ready
+	while read -r length; do
+		head -c "$length" >/root/run/command
+		status=0
+		chroot /root /bin/sh /run/command </dev/null >/stdout 2>/stderr || status=$?
+		# shellcheck disable=SC2046
+		set -- $(stat -c %s /stdout /stderr)
+		echo "$status $1 $2"
+		head -c "$1" /stdout
+		head -c "$2" /stderr
+		# A background job keeps the old files, and cannot write into the next reply.
+		rm /stdout /stderr /root/run/command
+	done
+}
+
+/bin/busybox --install -s /bin
+mkdir -p /proc /sys /dev /root
+mount -t proc proc /proc
+mount -t sysfs sysfs /sys
+mount -t devtmpfs devtmpfs /dev
+load_modules
+if [ -d /ram_root ]; then
+	mount_ram_root
+else
+	mount_host_root
+fi
+chmod 1777 /dev/shm
+mkdir -m 1777 /root/run/tmp
+hostname board
+ip link set lo up
+open_serial_ports
+
+export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/busybox
+export HOME=/run/tmp TMPDIR=/run/tmp LANG=C.UTF-8
+serve_commands <&3 >&3 3>&- 4>&-

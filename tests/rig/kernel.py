@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Unpacks a Debian kernel without installing it, and builds modules for it."""
+
+import functools
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cache import cached, fingerprint
+from .host import RigError, run_tool
+
+
+@dataclass(frozen=True)
+class Kernel:
+    release: str
+    root: Path
+
+    @property
+    def image(self) -> Path:
+        return self.root / "boot" / f"vmlinuz-{self.release}"
+
+    @property
+    def headers(self) -> Path:
+        return self.root / "usr/src" / f"linux-headers-{self.release}"
+
+    def module_files(self, names: Iterable[str]) -> list[Path]:
+        """Returns the named stock modules and what they depend on, in loading order."""
+        plan = run_tool(
+            "modprobe", "--config", os.devnull, "--dirname", self.root,
+            "--set-version", self.release, "--show-depends", "--all", *names,
+        )
+        files = re.findall(r"^insmod (.*?) *$", plan, re.MULTILINE)
+        return [Path(file) for file in dict.fromkeys(files)]
+
+    def build_module(self, source: Path) -> Path:
+        """Builds a copy of the folder `source`, which has a Kbuild file. Returns the .ko."""
+        files = sorted(file for file in source.iterdir() if file.is_file())
+
+        def build(folder: Path) -> None:
+            for file in files:
+                shutil.copy(file, folder)
+            run_tool(
+                "make", "-s", f"-j{os.cpu_count()}", "-C", self.headers, f"M={folder}",
+                "CONFIG_DEBUG_INFO_BTF_MODULES=", "modules",
+            )
+
+        folder = cached(f"{self.root.name}/{source.name}-{fingerprint(files)}", build)
+        return next(folder.glob("*.ko"))
+
+
+def _dependencies(package: str, pattern: str) -> list[str]:
+    listing = run_tool("apt-cache", "depends", "--important", package)
+    names = re.findall(rf"Depends: ({pattern})$", listing, re.MULTILINE)
+    if not names:
+        raise RigError(f"apt does not know {package}; run apt-get update")
+    return names
+
+
+def _unpack(release: str, root: Path) -> None:
+    headers = f"linux-headers-{release}"
+    support = _dependencies(headers, r"linux-headers-\S+-common|linux-kbuild-\S+")
+    (root / "usr/lib").mkdir(parents=True)
+    run_tool("apt-get", "download", f"linux-image-{release}", headers, *support, cwd=root)
+    for package in root.glob("*.deb"):
+        run_tool("dpkg", "-x", package, root)
+        package.unlink()
+
+    if not (root / "lib").exists():
+        (root / "lib").symlink_to("usr/lib")
+    run_tool("depmod", "-b", root, release)
+
+    makefile = Kernel(release, root).headers / "Makefile"
+    makefile.write_text(makefile.read_text().replace("/usr/src/", f"{root}/usr/src/"))
+
+
+@functools.cache
+def debian_kernel(series: str | None = None) -> Kernel:
+    """Returns the newest kernel of a series such as "6.12", or of the distribution's own."""
+    metapackage = f"linux-image-{series}-amd64" if series else "linux-image-amd64"
+    release = _dependencies(metapackage, r"linux-image-\S+")[0].removeprefix("linux-image-")
+    return Kernel(release, cached(f"linux-{release}", functools.partial(_unpack, release)))

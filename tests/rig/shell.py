@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""An interactive shell in a guest, on its spare serial port."""
+
+import contextlib
+import os
+import select
+import shlex
+import shutil
+import signal
+import socket
+import termios
+import tty
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .guest import Guest
+
+PORT = "/dev/ttyS2"
+STDIN, STDOUT = 0, 1
+END_OF_FILE = b"\x04"
+
+
+@contextlib.contextmanager
+def _raw_terminal() -> Iterator[None]:
+    """Leaves Ctrl-C, Ctrl-Z and echo to the guest."""
+    if not os.isatty(STDIN):
+        yield
+        return
+    saved = termios.tcgetattr(STDIN)
+    tty.setraw(STDIN, termios.TCSADRAIN)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(STDIN, termios.TCSADRAIN, saved)
+
+
+@contextlib.contextmanager
+def _resize_events() -> Iterator[socket.socket]:
+    """Yields a socket that turns readable when the terminal changes size."""
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        previous = signal.signal(signal.SIGWINCH, lambda *_: writer.send(b"\0"))
+        try:
+            yield reader
+        finally:
+            signal.signal(signal.SIGWINCH, previous)
+
+
+def _copy_terminal_size(guest: Guest) -> None:
+    columns, rows = shutil.get_terminal_size()
+    guest.run(f"stty -F {PORT} 115200 rows {rows} columns {columns}", check=True)
+
+
+def _start_bash(guest: Guest, path: Sequence[Path]) -> None:
+    prefix = "".join(f"{folder.resolve()}:" for folder in path)
+    term = os.environ.get("TERM", "vt100")
+    # A background job ignores SIGINT and would pass that on, so setsid forks instead.
+    session = (
+        f"setsid --ctty --wait bash --norc -i <>{PORT} >&0 2>&0;"
+        f"stty -F {PORT} sane;"  # returns once the port has drained
+        "echo o >/proc/sysrq-trigger"
+    )
+    guest.run(
+        f"export PATH={shlex.quote(prefix)}$PATH TERM={shlex.quote(term)} PS1='board:\\W# '\n"
+        f"setsid --fork sh -c {shlex.quote(session)}",
+        check=True,
+    )
+
+
+def _relay(guest: Guest, resized: socket.socket) -> None:
+    """Copies between the terminal and the port until the guest powers off."""
+    port = guest.spare_port
+    watched = [port.fileno(), resized.fileno(), STDIN]
+    with open(STDOUT, "wb", closefd=False) as screen:
+        while True:
+            ready = select.select(watched, [], [])[0]
+            if port.fileno() in ready:
+                output = port.recv(1 << 16)
+                if not output:
+                    return
+                screen.write(output)
+                screen.flush()
+            if resized.fileno() in ready:
+                resized.recv(1 << 16)
+                _copy_terminal_size(guest)
+            if STDIN in ready:
+                typed = os.read(STDIN, 1024)
+                port.sendall(typed or END_OF_FILE)
+                if not typed:
+                    watched.remove(STDIN)
+
+
+def interact(guest: Guest, path: Sequence[Path]) -> None:
+    """Runs bash with the folders of `path` first on PATH. Leaving it powers the guest off."""
+    with _resize_events() as resized:
+        _copy_terminal_size(guest)
+        _start_bash(guest, path)
+        with _raw_terminal(), contextlib.suppress(ConnectionError):
+            _relay(guest, resized)
