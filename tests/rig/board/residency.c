@@ -3,6 +3,7 @@
 #include <asm/msr.h>
 #include <asm/tsc.h>
 #include <linux/math64.h>
+#include <linux/time64.h>
 
 #include "board.h"
 
