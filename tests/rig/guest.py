@@ -38,6 +38,16 @@ def _format_value(value: BoardValue) -> str:
     return ",".join(map(str, value))
 
 
+def _with_wakeup_port(command: str) -> str:
+    """The port wakes only while it is open, and must be opened anew after a suspend to RAM."""
+    return (
+        f"exec 9<>/dev/{qemu.SPARE_TTY}\n"
+        "stty -echo <&9\n"  # on Linux 6.12 an echo made during resume never drains
+        f"echo enabled >/sys/class/tty/{qemu.SPARE_TTY}/power/wakeup\n"
+        f"{{ {command}\n}} 9>&-"
+    )
+
+
 class Guest:
     """A context manager that boots on entry and pulls the plug on exit."""
 
@@ -96,7 +106,8 @@ class Guest:
 
         Every `wake_every` seconds the guest gets an interrupt that ends a suspend-to-idle.
         """
-        status, stdout, stderr = self._execute(command, timeout, wake_every)
+        script = command if math.isinf(wake_every) else _with_wakeup_port(command)
+        status, stdout, stderr = self._execute(script, timeout, wake_every)
         result = subprocess.CompletedProcess(
             command, status, stdout.decode(errors="replace"), stderr.decode(errors="replace")
         )

@@ -54,11 +54,11 @@ mount_ram_root() {
 	chroot /root /busybox/busybox --install -s /busybox
 }
 
-# Holding the spare port open lets a byte on it end a suspend-to-idle.
-open_serial_ports() {
-	exec 3<>/dev/ttyS1 4<>/dev/ttyS2
-	stty raw -echo 115200 <&3
-	echo enabled >/sys/class/tty/ttyS2/power/wakeup
+# A second after boot the kernel refines the TSC's rate, which would shift the cycle counters.
+await_final_clock() {
+	while grep -q tsc-early /sys/devices/system/clocksource/clocksource0/current_clocksource; do
+		sleep 0.1
+	done
 }
 
 # Request: "LENGTH\n" and a script. Reply: "STATUS STDOUT_LENGTH STDERR_LENGTH\n" and both
@@ -94,8 +94,10 @@ chmod 1777 /dev/shm
 mkdir -m 1777 /root/run/tmp
 hostname board
 ip link set lo up
-open_serial_ports
+await_final_clock
 
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/busybox
 export HOME=/run/tmp TMPDIR=/run/tmp LANG=C.UTF-8
-serve_commands <&3 >&3 3>&- 4>&-
+exec 3<>/dev/ttyS1
+stty raw -echo 115200 <&3
+serve_commands <&3 >&3 3>&-

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .host import find_tool
 
+SPARE_TTY = "ttyS2"
 KERNEL_ARGS = (
     # Any crash ends QEMU at once, with its trace on the console.
     "console=ttyS0", "loglevel=5", "panic=-1", "oops=panic",

@@ -14,8 +14,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .guest import Guest
+from .qemu import SPARE_TTY
 
-PORT = "/dev/ttyS2"
+PORT = f"/dev/{SPARE_TTY}"
 STDIN, STDOUT = 0, 1
 END_OF_FILE = b"\x04"
 
@@ -46,22 +47,24 @@ def _resize_events() -> Iterator[socket.socket]:
             signal.signal(signal.SIGWINCH, previous)
 
 
-def _copy_terminal_size(guest: Guest) -> None:
+def _resize_command() -> str:
     columns, rows = shutil.get_terminal_size()
-    guest.run(f"stty -F {PORT} 115200 rows {rows} columns {columns}", check=True)
+    return f"stty -F {PORT} 115200 rows {rows} columns {columns}"
 
 
 def _start_bash(guest: Guest, path: Sequence[Path]) -> None:
     prefix = "".join(f"{folder.resolve()}:" for folder in path)
     term = os.environ.get("TERM", "vt100")
-    # A background job ignores SIGINT and would pass that on, so setsid forks instead.
     session = (
-        f"setsid --ctty --wait bash --norc -i <>{PORT} >&0 2>&0;"
+        f"exec <>{PORT} >&0 2>&0;"  # becomes the new session's controlling terminal
+        f"{_resize_command()};"
+        "bash --norc -i;"
         f"stty -F {PORT} sane;"  # returns once the port has drained
         "echo o >/proc/sysrq-trigger"
     )
+    # A background job ignores SIGINT and would pass that on, so setsid forks instead.
     guest.run(
-        f"export PATH={shlex.quote(prefix)}$PATH TERM={shlex.quote(term)} PS1='board:\\W# '\n"
+        f"export PATH={shlex.quote(prefix)}$PATH TERM={shlex.quote(term)} PS1='board# '\n"
         f"setsid --fork sh -c {shlex.quote(session)}",
         check=True,
     )
@@ -70,6 +73,7 @@ def _start_bash(guest: Guest, path: Sequence[Path]) -> None:
 def _relay(guest: Guest, resized: socket.socket) -> None:
     """Copies between the terminal and the port until the guest powers off."""
     port = guest.spare_port
+    select.select([port], [], [])  # what is typed before the first prompt would be lost
     watched = [port.fileno(), resized.fileno(), STDIN]
     with open(STDOUT, "wb", closefd=False) as screen:
         while True:
@@ -82,7 +86,7 @@ def _relay(guest: Guest, resized: socket.socket) -> None:
                 screen.flush()
             if resized.fileno() in ready:
                 resized.recv(1 << 16)
-                _copy_terminal_size(guest)
+                guest.run(_resize_command())
             if STDIN in ready:
                 typed = os.read(STDIN, 1024)
                 port.sendall(typed or END_OF_FILE)
@@ -93,7 +97,6 @@ def _relay(guest: Guest, resized: socket.socket) -> None:
 def interact(guest: Guest, path: Sequence[Path]) -> None:
     """Runs bash with the folders of `path` first on PATH. Leaving it powers the guest off."""
     with _resize_events() as resized:
-        _copy_terminal_size(guest)
         _start_bash(guest, path)
         with _raw_terminal(), contextlib.suppress(ConnectionError):
             _relay(guest, resized)
