@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0-only
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/src/include \
+	-DPLUGIN_DIR='"$(pkglibdir)"' $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(BPF_CFLAGS) \
+	$(TRACEEVENT_CFLAGS) $(POWERCAP_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -fvisibility=hidden \
+	-ffunction-sections -fdata-sections
+AM_LDFLAGS = -Wl,--gc-sections -Wl,--as-needed
+
+pkgconfig_DATA = powerprof.pc
+dist_man_MANS = man/powerprof.1 man/powerprof-result.5 man/powerprof-plugin.7
+dist_doc_DATA = README.md CHANGELOG.md
+EXTRA_DIST = dev docs .ci .clang-format .clang-tidy .flake8
+CLEANFILES =
+noinst_LTLIBRARIES =
+
+include src/Makefile.am
+include plugins/Makefile.am
+include tests/Makefile.am
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The records that a result is made of. See powerprof-result(5); only add kinds and fields. */
+#ifndef POWERPROF_RECORD_H
+#define POWERPROF_RECORD_H
+
+#include <powerprof/evidence.h>
+#include <stdint.h>
+
+#define PP_RECORD_NUMBERS 8
+#define PP_RECORD_TEXTS 4
+#define PP_MAX_CPUS 8192
+#define PP_MAX_IDLE_STATES 16
+
+enum pp_record_kind {
+	/* Descriptions: rare, and needed to read any part of a result. */
+	PP_RECORD_INFO = 1,
+	PP_RECORD_CLOCK,
+	PP_RECORD_CPU,
+	PP_RECORD_IDLE_STATE,
+	PP_RECORD_SOURCE,
+	PP_RECORD_COUNTER,
+	PP_RECORD_SYMBOL,
+	PP_RECORD_IRQ,
+	PP_RECORD_TARGET,
+	PP_RECORD_TASK,
+	PP_RECORD_EDGE,
+	PP_RECORD_LOST,
+	PP_RECORD_COUNTER_GAP,
+	PP_RECORD_SUSPEND,
+	PP_RECORD_NOTE,
+	PP_RECORD_END,
+
+	/* Counter readings: they go on past the data limit. */
+	PP_RECORD_SAMPLE = 64,
+
+	/* Detail: in time order on each CPU. */
+	PP_RECORD_SLEEP = 128,
+	PP_RECORD_RUN,
+	PP_RECORD_WAKE,
+	PP_RECORD_CPU_GAP,
+	PP_RECORD_FREQUENCY,
+};
+
+enum pp_edge {
+	PP_EDGE_PAUSE,	/* also begins a run that starts paused */
+	PP_EDGE_RESUME, /* also begins any other run */
+	PP_EDGE_MARK,
+	PP_EDGE_STOP,
+	PP_EDGE_DATA_LIMIT,
+};
+
+enum pp_source_state {
+	PP_SOURCE_UNAVAILABLE,
+	PP_SOURCE_ACTIVE,
+	PP_SOURCE_STANDBY, /* a better provider covers what it has */
+};
+
+enum pp_target_role {
+	PP_TARGET_APP,
+	PP_TARGET_PROFILER,
+};
+
+enum pp_counter_gap {
+	PP_GAP_READ_FAILED,
+	PP_GAP_IMPLAUSIBLE,
+	PP_GAP_SUSPEND,
+	PP_GAP_LATE, /* read so late that it may have wrapped twice */
+};
+
+enum {
+	PP_TASK_BORN = 1,   /* created now, by the thread "parent" */
+	PP_TASK_LEADER = 2, /* the first thread of its process */
+	PP_TASK_KERNEL = 4,
+};
+
+/* In task.pid: the process is outside the collector's pid namespace. */
+#define PP_PID_HIDDEN 0x80000000u
+
+enum {
+	PP_IDLE_POLLS = 1, /* the CPU spins, so leaving is no wake-up */
+	PP_IDLE_DISABLED = 2,
+};
+
+/*
+ * Times are CLOCK_MONOTONIC nanoseconds. A record covers "start" to "time"; an instant leaves
+ * "start" at 0. Fields that a writer leaves at 0 or NULL read back as such. A "tid" is the
+ * kernel's own thread number, outside any pid namespace, and 0 means none.
+ */
+struct pp_record {
+	uint32_t kind;
+	uint32_t cpu;
+	uint64_t start;
+	uint64_t time;
+	union {
+		uint64_t number[PP_RECORD_NUMBERS];
+		struct {
+			uint64_t boottime, realtime;
+		} clock;
+		struct {
+			/* Each is the kernel's number plus 1, or 0 if it has none. */
+			uint64_t package, core, cluster;
+		} topology;
+		struct {
+			uint64_t index, flags, latency_us, residency_us;
+		} idle_state; /* name */
+		struct {
+			uint64_t state;
+		} source; /* name, subject (what it provides), reason, remedy */
+		struct {
+			uint64_t id, role, flags, scale_bits, index, coverage, package;
+		} counter; /* name, subject (the plugin), unit, parent */
+		struct {
+			uint64_t id;
+		} symbol, irq; /* name */
+		struct {
+			uint64_t role, pid;
+		} target; /* cgroup */
+		struct {
+			uint64_t tid, flags, parent, pid, local_tid, inner_pid, start_ns;
+		} task; /* name, subject (the process's name), cgroup */
+		struct {
+			uint64_t type;
+		} edge; /* name (a mark's label) */
+		struct {
+			uint64_t count;
+		} lost;
+		struct {
+			uint64_t id, reason;
+		} counter_gap;
+		struct {
+			uint64_t length_ns;
+		} suspend;
+		struct {
+			uint64_t app_ended, app_exit, app_cpu_ns, app_switches;
+		} end;
+		struct {
+			uint64_t id, value; /* the increase, or a zigzag-coded level */
+		} sample;
+		struct {
+			uint64_t flags, state, entry, tid, origin, origin_id, irq, work;
+		} sleep;
+		struct {
+			uint64_t flags, tid;
+		} run, wake;
+		struct {
+			uint64_t offline,
+				tid; /* "tid" ran, and the switch away from it went unseen */
+		} cpu_gap;
+		struct {
+			uint64_t khz;
+		} frequency;
+	};
+	union {
+		const char *text[PP_RECORD_TEXTS];
+		struct {
+			const char *name;
+			const char *subject;
+			union {
+				const char *reason, *unit, *cgroup;
+			};
+			union {
+				const char *remedy, *parent;
+			};
+		};
+	};
+};
+
+#endif

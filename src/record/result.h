@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Result folders: naming, making and finding them. */
+#ifndef RECORD_RESULT_H
+#define RECORD_RESULT_H
+
+#include "sdk/base.h"
+
+#define DEFAULT_RESULT_PATTERN "r@@@"
+
+struct result {
+	char *path;
+	int folder;
+	bool made_folder;
+};
+
+/*
+ * Makes a folder named by "pattern" and an empty recording in it, both for "owner" alone. Returns
+ * the recording's descriptor, or -1 with a message in *error.
+ */
+int result_create(struct result *result, const char *pattern, const char *type, uid_t owner,
+		  gid_t group, char **error);
+/* Takes back result_create(), for a run that never began. */
+void result_remove(struct result *result);
+void result_release(struct result *result);
+
+/* "name" itself; or the newest result that fits it as a pattern, or here if it is NULL. */
+char *result_find(const char *name, char **error);
+
+#endif
