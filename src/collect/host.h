@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The core's side of struct pp_host. */
+#ifndef COLLECT_HOST_H
+#define COLLECT_HOST_H
+
+#include "collect/sources.h"
+
+void host_init(struct source *source);
+/* The last value given for a knob, or NULL. */
+const char *knob_value(const struct collect_options *options, const char *name);
+
+#endif

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "collect/session.h"
+
+#include "collect/machine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+
+static void on_signal(struct watch *watch)
+{
+	struct session *session = container_of(watch, struct session, signal_watch);
+	struct signalfd_siginfo signal;
+
+	while (read(session->signals, &signal, sizeof(signal)) == sizeof(signal)) {
+		if (session->app.pid)
+			workload_signal(&session->app, &signal);
+		else
+			session->stopping = true;
+	}
+}
+
+static int take_signals(struct session *session)
+{
+	static const int for_app[] = { SIGCHLD, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGCONT };
+	static const int job_control[] = { SIGTSTP, SIGTTIN, SIGTTOU };
+	struct sigaction hangup;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	/* Under nohup, it stays ignored. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP);
+	for (size_t i = 0; session->options->app && i < ARRAY_SIZE(for_app); i++)
+		sigaddset(&set, for_app[i]);
+	if (session->options->app && !session->options->capture_app_output)
+		for (size_t i = 0; i < ARRAY_SIZE(job_control); i++)
+			sigaddset(&set, job_control[i]);
+	session->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	session->signal_watch.ready = on_signal;
+
+	/* Blocked and never read, so that a write fails with an error instead. */
+	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &set, &session->original_mask);
+	return loop_watch(&session->loop, session->signals, &session->signal_watch);
+}
+
+static char *describe_status(const struct session *session)
+{
+	const struct window *window = &session->window;
+
+	return xasprintf("%s: %.1f s measured, %" PRIu64 " bytes stored%s, collector pid %d\n",
+			 window->measuring ? "running" : "paused",
+			 to_seconds(window_measured_ns(window)),
+			 writer_bytes(session->recorder.writer),
+			 window->limited ? " (at the data limit)" : "", getpid());
+}
+
+static char *on_command(struct control *control, const char *command)
+{
+	struct session *session = container_of(control, struct session, control);
+
+	if (streq(command, "status"))
+		return describe_status(session);
+	if (streq(command, "stop")) {
+		session->stopping = true;
+		return NULL;
+	}
+	if (streq(command, "pause")) {
+		session->resume.when = 0;
+		window_pause(&session->window);
+	} else if (streq(command, "resume")) {
+		window_resume(&session->window);
+	} else if (streq(command, "mark") || starts_with(command, "mark=")) {
+		window_mark(&session->window, command[4] && command[5] ? command + 5 : NULL);
+	} else {
+		return xstrdup("!the collector does not know that command");
+	}
+	return xstrdup("");
+}
+
+static void on_duration(struct deadline *deadline)
+{
+	container_of(deadline, struct session, duration)->stopping = true;
+}
+
+static void on_resume(struct deadline *deadline)
+{
+	window_resume(&container_of(deadline, struct session, resume)->window);
+}
+
+static char *create_result(struct session *session)
+{
+	const struct collect_options *options = session->options;
+	struct user owner = user_invoking();
+	char *error = NULL;
+	int fd;
+
+	if (options->keep_nothing)
+		return NULL;
+	fd = result_create(&session->result, options->result_pattern, options->type_names,
+			   owner.uid, owner.gid, &error);
+	if (fd >= 0)
+		session->recorder.writer = writer_new(fd);
+	return error;
+}
+
+static char *hold_app(struct session *session)
+{
+	const struct collect_options *options = session->options;
+	AUTO_CLOSE int output = -1;
+	struct user user, owner = user_invoking();
+	char *message;
+	int error;
+
+	if (!options->app)
+		return NULL;
+	message = user_find(&user, options->run_as);
+	if (message)
+		return message;
+	if (options->capture_app_output) {
+		output = openat(session->result.folder, APP_OUTPUT_NAME,
+				O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+		if (output < 0)
+			return xasprintf("cannot create " APP_OUTPUT_NAME ": %s", strerror(errno));
+		(void)!fchown(output, owner.uid, owner.gid);
+	}
+	error = workload_hold(&session->app, options->app, &user, &session->original_mask, output);
+	return error ? xasprintf("cannot start a process: %s", strerror(error)) : NULL;
+}
+
+static char *start_sources(struct session *session)
+{
+	session->sources = (struct sources){ .options = session->options,
+					     .loop = &session->loop,
+					     .recorder = &session->recorder };
+	return sources_start(&session->sources);
+}
+
+static void describe_run(struct session *session)
+{
+	const struct collect_options *options = session->options;
+	AUTO_FREE char *interval = xasprintf("%" PRIu64, window_interval(options));
+	struct recorder *recorder = &session->recorder;
+
+	machine_describe(recorder);
+	recorder_info(recorder, "types", options->type_names);
+	recorder_info(recorder, "interval_ns", interval);
+	/* Only the name: arguments can hold secrets, and results get passed around. */
+	recorder_info(recorder, "app",
+		      options->app ? basename(options->app[0]) : session->target.label);
+	sources_describe(&session->sources);
+	recorder_emit(recorder, &(struct pp_record){ .kind = PP_RECORD_TARGET,
+						     .target = { PP_TARGET_PROFILER, getpid() } });
+	if (session->app.pid)
+		recorder_emit(recorder,
+			      &(struct pp_record){ .kind = PP_RECORD_TARGET,
+						   .target = { PP_TARGET_APP, session->app.pid } });
+	target_describe(&session->target, recorder);
+}
+
+static char *open_window(struct session *session)
+{
+	const struct collect_options *options = session->options;
+	struct writer *writer = session->recorder.writer;
+	struct user owner = user_invoking();
+
+	session->duration.expired = on_duration;
+	loop_add_deadline(&session->loop, &session->duration);
+	window_init(&session->window, &session->sources);
+	session->resume.expired = on_resume;
+	loop_add_deadline(&session->loop, &session->resume);
+	describe_run(session);
+	session->control.handle = on_command;
+	if (writer)
+		session->control_error = control_open(&session->control, &session->loop,
+						      session->result.folder, &owner);
+
+	window_begin(&session->window, options->start_paused || options->resume_after_ns);
+	if (writer && writer_error(writer))
+		return xasprintf("cannot write to %s: %s", session->result.path,
+				 strerror(writer_error(writer)));
+	if (options->duration_ns)
+		session->duration.when = session->window.began + options->duration_ns;
+	if (options->resume_after_ns)
+		session->resume.when = session->window.began + options->resume_after_ns;
+	return NULL;
+}
+
+static char *release_app(struct session *session)
+{
+	int error = session->app.pid ? workload_release(&session->app) : 0;
+
+	return error ? xasprintf("cannot run '%s': %s", session->options->app[0], strerror(error))
+		     : NULL;
+}
+
+static void discard_result(struct session *session)
+{
+	control_close(&session->control);
+	if (!session->recorder.writer)
+		return;
+	writer_close(session->recorder.writer);
+	session->recorder.writer = NULL;
+	unlinkat(session->result.folder, APP_OUTPUT_NAME, 0);
+	result_remove(&session->result);
+}
+
+char *session_begin(struct session *session, const struct collect_options *options,
+		    struct record_sink *observer)
+{
+	char *error;
+
+	*session = (struct session){ .options = options,
+				     .signals = -1,
+				     .recorder = { .observer = observer, .drop_detail = true } };
+	if (loop_init(&session->loop) || take_signals(session))
+		return xasprintf("cannot set up the event loop: %s", strerror(errno));
+	error = target_find(&session->target, options, &session->loop) ?: create_result(session) ?:
+		hold_app(session) ?: start_sources(session) ?: open_window(session);
+	if (error)
+		workload_abandon(&session->app);
+	else
+		error = release_app(session);
+	if (error)
+		discard_result(session);
+	return error;
+}
+
+bool session_running(const struct session *session)
+{
+	const struct writer *writer = session->recorder.writer;
+
+	return !session->stopping && !session->app.ended && !target_ended(&session->target) &&
+	       !(writer && writer_error(writer));
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+void session_finish(struct session *session)
+{
+	const struct workload *app = &session->app;
+	struct pp_record end = { .kind = PP_RECORD_END };
+
+	window_end(&session->window);
+	if (app->ended) {
+		end.end.app_ended = true;
+		end.end.app_exit = app->exit_status;
+		end.end.app_cpu_ns =
+			nanoseconds(app->usage.ru_utime) + nanoseconds(app->usage.ru_stime);
+		end.end.app_switches = app->usage.ru_nvcsw;
+	}
+	recorder_emit(&session->recorder, &end);
+	recorder_flush(&session->recorder, 0);
+	if (session->recorder.writer)
+		session->write_error = writer_close(session->recorder.writer);
+	session->recorder.writer = NULL;
+	control_close(&session->control);
+
+	/* A result that cannot be written is no reason to end the user's program. */
+	session->ended_app = app->pid && !app->ended && session->stopping;
+	if (session->ended_app) {
+		kill(app->pid, SIGTERM);
+		kill(app->pid, SIGCONT);
+	}
+	sources_stop(&session->sources);
+}
+
+bool session_wait_for_app(struct session *session, uint64_t timeout_ns)
+{
+	struct pollfd signals = { .fd = session->signals, .events = POLLIN };
+
+	while (session->app.pid && !session->app.ended) {
+		if (!poll(&signals, 1, timeout_ns ? (int)(timeout_ns / NS_PER_MS) : -1))
+			return false;
+		on_signal(&session->signal_watch);
+	}
+	return true;
+}
+
+void session_release(struct session *session)
+{
+	sources_release(&session->sources);
+	target_release(&session->target);
+	result_release(&session->result);
+	loop_release(&session->loop);
+	if (session->signals < 0)
+		return;
+	/* A second Ctrl-C that came meanwhile must not cost the summary. */
+	on_signal(&session->signal_watch);
+	close(session->signals);
+	sigaddset(&session->original_mask, SIGPIPE);
+	sigaddset(&session->original_mask, SIGXFSZ);
+	sigprocmask(SIG_SETMASK, &session->original_mask, NULL);
+}

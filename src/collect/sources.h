@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The plugins of one collection: lets them compete, and is their host while they run. */
+#ifndef COLLECT_SOURCES_H
+#define COLLECT_SOURCES_H
+
+#include "collect/counters.h"
+#include "collect/loop.h"
+#include "collect/options.h"
+
+struct source {
+	struct pp_host host;
+	struct pp_plugin plugin;
+	struct sources *sources;
+	struct watch watch;
+	char *name;
+	bool preferred;
+	bool running;
+	enum pp_source_state state;
+	char *reason, *remedy;
+	size_t first_counter, counter_count;
+};
+
+struct sources {
+	const struct collect_options *options;
+	struct recorder *recorder;
+	struct loop *loop; /* NULL only probes, and tries every plugin on its own */
+	struct counters counters;
+	struct source *all; /* the best first */
+	size_t count;
+	int preferred_cpu;
+};
+
+/* Probes and starts what the options ask for. Returns NULL, or why the run cannot begin. */
+char *sources_start(struct sources *sources);
+void sources_describe(const struct sources *sources);
+/* The best sources are read nearest to an edge: last before a window, and first after it. */
+void sources_sample(struct sources *sources, const struct pp_moment *moment, bool best_last);
+void sources_drain(struct sources *sources, const struct pp_moment *checkpoint);
+/* Stops the plugins. What was learnt of them stays until sources_release(). */
+void sources_stop(struct sources *sources);
+void sources_release(struct sources *sources);
+
+#endif
