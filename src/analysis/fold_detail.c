@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Accounts for each CPU's time exactly once, however sleeps, runs and checkpoints overlap. */
+#include "analysis/attribution.h"
+#include "analysis/fold.h"
+
+static struct tally_key key_for(const struct fold *fold, enum tally_kind kind, unsigned int cpu,
+				uint32_t index, const void *subject)
+{
+	return fold->options.machine_wide ? tally_key(kind, 0, index, NULL)
+					  : tally_key(kind, cpu, index, subject);
+}
+
+static void add_time(struct fold *fold, uint64_t from, uint64_t to, struct tally_key key)
+{
+	for_each_piece(piece, &fold->slices, from, to) tally_at(piece.tally, key)->ns +=
+		piece.to - piece.from;
+}
+
+static void add_one(struct fold *fold, uint64_t time, struct tally_key key)
+{
+	struct sums *sums = slices_at(&fold->slices, time, key);
+
+	if (sums)
+		sums->count++;
+}
+
+/* Gives the CPU's time up to "to" that has not been given yet. */
+static void advance(struct fold *fold, struct cpu_progress *cpu, uint64_t to, struct tally_key key)
+{
+	add_time(fold, cpu->until, to, key);
+	cpu->until = MAX(cpu->until, to);
+}
+
+static void fold_sleep(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
+{
+	unsigned int state = MIN(record->sleep.state, PP_MAX_IDLE_STATES - 1);
+	struct tally_key idle = key_for(fold, TALLY_IDLE, record->cpu, state, NULL);
+	const struct cause *cause;
+	struct sums *sums;
+
+	/* Between two sleeps, a CPU is busy: in a task, in an interrupt or deciding how to sleep.
+	 */
+	advance(fold, cpu, record->start, key_for(fold, TALLY_BUSY, record->cpu, 0, NULL));
+	advance(fold, cpu, record->time, idle);
+	if (record->start > cpu->counted_sleep) {
+		cpu->counted_sleep = record->start;
+		add_one(fold, record->start, idle);
+	}
+	if (record->sleep.flags & PP_SPAN_OPEN)
+		return;
+	sums = slices_at(&fold->slices, record->time, idle);
+	if (!sums)
+		return;
+	sums->value++;
+	if (catalog_state_polls(&fold->catalog, record->cpu, state))
+		return;
+	cause = cause_intern(&fold->causes, &fold->catalog.tasks, record);
+	add_one(fold, record->time,
+		key_for(fold, TALLY_WAKEUP, record->cpu, thread_in_app(cause->key.thread), cause));
+}
+
+static void fold_run(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
+{
+	struct thread *thread =
+		tasks_thread_at(&fold->catalog.tasks, record->run.tid, record->start);
+	struct tally_key key = key_for(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread);
+	uint64_t from = MAX(record->start, cpu->run_until);
+
+	advance(fold, cpu, record->time, key_for(fold, TALLY_BUSY, record->cpu, 0, NULL));
+	if (!thread)
+		return;
+	add_time(fold, from, record->time, key);
+	if (fold->attribution)
+		attribution_run(fold->attribution, record->cpu, thread, from, record->time);
+	cpu->run_until = MAX(cpu->run_until, record->time);
+	if ((record->run.flags & PP_SPAN_WOKEN) && record->start > cpu->counted_run) {
+		cpu->counted_run = record->start;
+		add_one(fold, record->start, key);
+	}
+	if (record->run.flags & PP_SPAN_EXITED)
+		thread->exited = true;
+}
+
+static void fold_wake(struct fold *fold, const struct pp_record *record)
+{
+	struct thread *thread =
+		tasks_thread_at(&fold->catalog.tasks, record->wake.tid, record->time);
+
+	if (thread)
+		add_one(fold, record->time,
+			key_for(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread));
+}
+
+static void fold_gap(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
+{
+	const struct thread *last =
+		tasks_thread_at(&fold->catalog.tasks, record->cpu_gap.tid, record->start);
+	/* A CPU is taken down by its stopper thread. After any other, it was awake all along. */
+	bool offline = record->cpu_gap.offline ||
+		       (thread_in_kernel(last) && starts_with(last->name, "migration/"));
+
+	if (last)
+		advance(fold, cpu, record->start, key_for(fold, TALLY_BUSY, record->cpu, 0, NULL));
+	if (offline || last)
+		advance(fold, cpu, record->time,
+			key_for(fold, offline ? TALLY_OFFLINE : TALLY_BUSY, record->cpu, 0, NULL));
+	else if (fold->attribution)
+		attribution_doubt(fold->attribution, MAX(cpu->until, record->start), record->time);
+	cpu->until = MAX(cpu->until, record->time);
+}
+
+static void fold_frequency(struct fold *fold, const struct pp_record *record)
+{
+	uint32_t khz = (uint32_t)record->frequency.khz;
+
+	slices_spread(&fold->slices, record->start, record->time,
+		      key_for(fold, TALLY_REQUESTED, record->cpu,
+			      fold->options.machine_wide ? 0 : khz, NULL),
+		      khz * to_seconds(record->time - record->start), true);
+	if (fold->attribution)
+		attribution_frequency(fold->attribution, record->cpu, record->start, record->time,
+				      khz, false);
+}
+
+void fold_detail(struct fold *fold, const struct pp_record *record)
+{
+	struct cpu_progress *cpu = fold_cpu(fold, record->cpu);
+	bool is_span = record->kind == PP_RECORD_SLEEP || record->kind == PP_RECORD_RUN;
+
+	if (is_span || record->kind == PP_RECORD_CPU_GAP) {
+		struct cpu_info *info = catalog_cpu(&fold->catalog, record->cpu, is_span);
+
+		fold->catalog.traced_count += !info->traced;
+		info->traced = true;
+		if (cpu->adrift)
+			cpu->until = MAX(cpu->until, record->start);
+		cpu->adrift = false;
+	}
+	switch (record->kind) {
+	case PP_RECORD_SLEEP:
+		fold_sleep(fold, cpu, record);
+		break;
+	case PP_RECORD_RUN:
+		fold_run(fold, cpu, record);
+		break;
+	case PP_RECORD_WAKE:
+		fold_wake(fold, record);
+		break;
+	case PP_RECORD_CPU_GAP:
+		fold_gap(fold, cpu, record);
+		break;
+	case PP_RECORD_FREQUENCY:
+		fold_frequency(fold, record);
+		break;
+	default:
+		break;
+	}
+}

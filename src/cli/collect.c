@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+#include "collect/session.h"
+#include "report/digest.h"
+#include "report/reports.h"
+
+#define PATIENCE_NS (3 * NS_PER_S)
+
+static void print_digest(FILE *out, const char *result)
+{
+	struct fold_options options = report_fold_options(report_named("summary"));
+	struct fold fold;
+	AUTO_FREE char *error = fold_result(&fold, &options, result);
+
+	if (error) {
+		complain("%s", error);
+	} else {
+		struct stretch whole = stretch_of_slice(&fold, 0);
+
+		digest_print(out, &whole, result);
+	}
+	fold_release(&fold);
+}
+
+static void announce(const struct session *session)
+{
+	const struct collect_options *options = session->options;
+
+	if (session->control_error)
+		complain("-command cannot reach this collection: %s",
+			 strerror(session->control_error));
+	if (!options->app && !options->duration_ns)
+		complain("collecting into %s; press Ctrl-C to stop", session->result.path);
+}
+
+static int exit_status(const struct session *session)
+{
+	if (!session->app.pid)
+		return session->write_error ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (!session->ended_app && session->app.exit_status)
+		return session->app.exit_status;
+	return session->write_error ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
+}
+
+int run_collect(const struct arguments *arguments)
+{
+	const struct collect_options *options = &arguments->collect;
+	AUTO_FREE char *result = NULL;
+	struct session session;
+	char *error = session_begin(&session, options, NULL);
+	int status;
+
+	if (error) {
+		status = !options->app	     ? EXIT_FAILURE
+			 : session.app.ended ? session.app.exit_status
+					     : EXIT_OWN_FAILURE;
+		session_release(&session);
+		return fail(status, error);
+	}
+	if (!arguments->quiet)
+		announce(&session);
+	while (session_running(&session))
+		loop_turn(&session.loop);
+	session_finish(&session);
+
+	if (session.write_error)
+		complain("cannot write to %s: %s; it keeps what came before", session.result.path,
+			 strerror(session.write_error));
+	if (session.ended_app && !session_wait_for_app(&session, PATIENCE_NS))
+		complain("the result is complete; waiting for pid %d, which has been sent SIGTERM",
+			 session.app.pid);
+	session_wait_for_app(&session, 0);
+	status = exit_status(&session);
+	result = xstrdup(session.result.path);
+	session_release(&session);
+	if (!arguments->quiet)
+		print_digest(options->app ? stderr : stdout, result);
+	return status;
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+
+/* A closed stream's number would go to the recording, and messages would land in it. */
+static void fill_closed_streams(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close_descriptor(&fd);
+}
+
+/* File capabilities are for measuring, not for opening other people's files. */
+static bool drop_file_capabilities(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	return !getauxval(AT_SECURE) || !syscall(SYS_capset, &header, none);
+}
+
+static int run(const struct arguments *arguments)
+{
+	if (!(arguments->action & (ACTION_COLLECT | ACTION_CHECK)) && !drop_file_capabilities())
+		return fail(EXIT_FAILURE, xstrdup("cannot give up capabilities"));
+	switch (arguments->action) {
+	case ACTION_COLLECT:
+		return run_collect(arguments);
+	case ACTION_REPORT:
+		return run_report(arguments);
+	case ACTION_COMMAND:
+		return run_command(arguments);
+	case ACTION_CHECK:
+		return run_check(arguments);
+	case ACTION_VERSION:
+		puts(PACKAGE_STRING);
+		return output_close(stdout, arguments);
+	default:
+		return run_help();
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct arguments arguments;
+	char *error;
+	int status;
+
+	fill_closed_streams();
+	error = arguments_parse(&arguments, argc, argv);
+	if (error) {
+		status = fail(EXIT_USAGE, error);
+		fputs("powerprof -help lists the options.\n", stderr);
+	} else {
+		status = run(&arguments);
+	}
+	arguments_release(&arguments);
+	return status;
+}

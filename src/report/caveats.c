@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/caveats.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Below this share of the duration, unseen CPU time changes no figure that is printed. */
+#define UNSEEN_WORTH_A_WORD 0.001
+
+static void add(struct caveats *caveats, char *text)
+{
+	*APPEND(caveats->texts, caveats->count) = text;
+}
+
+static void find_in_recording(struct caveats *caveats, const struct catalog *catalog)
+{
+	const struct schedule *schedule = &catalog->schedule;
+	double known = schedule->origin ? to_seconds(schedule->horizon - schedule->origin) : 0;
+
+	if (catalog->growing && schedule->horizon != FOREVER)
+		add(caveats, xasprintf("This result is still being written; the figures cover its "
+				       "first %.1f s.",
+				       known));
+	else if (!catalog->ended && !catalog->growing)
+		add(caveats, xasprintf("This result was cut off: the collector was killed, the "
+				       "disk filled up or the file was "
+				       "truncated. The figures cover its first %.1f s.",
+				       known));
+	if (catalog->damaged_places)
+		add(caveats, xasprintf("This result is damaged: %" PRIu64
+				       " bytes could not be read. Totals leave out what they "
+				       "held, and names may be missing.",
+				       catalog->damaged_bytes));
+	if (schedule->data_limit)
+		add(caveats, xasprintf("The data limit was reached after %.1f s. Wake-ups, task "
+				       "time and requested states stop "
+				       "there, and counters go on. -data-limit raises it.",
+				       to_seconds(schedule->data_limit - schedule->origin)));
+	for (size_t i = 0; i < catalog->note_count; i++)
+		add(caveats, xstrdup(catalog->notes[i]));
+}
+
+static char *describe_gaps(unsigned int reasons)
+{
+	static const char *const texts[] = {
+		[PP_GAP_READ_FAILED] = "reads failed",
+		[PP_GAP_IMPLAUSIBLE] = "readings could not be true",
+		[PP_GAP_SUSPEND] = "the machine was suspended",
+		[PP_GAP_LATE] = "it was read too late to tell how often it wrapped",
+	};
+	char *text = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		if (reasons >> i & 1)
+			append_text(&text, "; ", texts[i]);
+	return text;
+}
+
+static void find_in_meter(struct caveats *caveats, const struct counter_info *meter,
+			  const struct stretch *stretch)
+{
+	AUTO_FREE char *reasons = describe_gaps(meter->gap_reasons);
+	double gap = stretch_gap(stretch, stretch_counter(stretch, meter));
+
+	if (counter_is_stuck(meter) && !reasons)
+		add(caveats,
+		    xasprintf("%s never advanced, so it is treated as absent.", meter->about.name));
+	else if (reasons && gap > 0)
+		add(caveats, xasprintf("%s has a gap of %.3f s, whose joules are left out: %s.",
+				       meter->about.name, gap, reasons));
+}
+
+static void find_in_figures(struct caveats *caveats, const struct stretch *stretch)
+{
+	struct figures figures;
+	double unseen;
+
+	figures_compute(&figures, stretch);
+	unseen = 1 - figures.watched_s / figures.duration_s;
+	if (figures.lost_records > 0)
+		add(caveats, xasprintf("%.0f records were lost, as the collector could not keep "
+				       "up. Counts are too low by "
+				       "what they held.",
+				       figures.lost_records));
+	if (figures.usage.traced && unseen > UNSEEN_WORTH_A_WORD)
+		add(caveats,
+		    xasprintf("%.1f%% of the CPUs' time went unseen. Rates are over the rest.",
+			      100 * unseen));
+	if (figures.suspended_s > 0)
+		add(caveats,
+		    xasprintf("The machine was suspended for %.1f s, which is not measured.",
+			      figures.suspended_s));
+	hash_for_each(counter, stretch->catalog->counters)
+		if (counter->about.role == PP_ROLE_ENERGY && figures.duration_s > 0)
+			find_in_meter(caveats, counter, stretch);
+}
+
+void caveats_find(struct caveats *caveats, const struct catalog *catalog,
+		  const struct stretch *stretches, size_t count)
+{
+	struct tally all = { 0 };
+	struct stretch whole;
+
+	*caveats = (struct caveats){ 0 };
+	find_in_recording(caveats, catalog);
+	if (!count)
+		return;
+	whole = stretches[0];
+	whole.to = stretches[count - 1].to;
+	whole.attribution = NULL;
+	for (size_t i = 0; count > 1 && i < count; i++) {
+		tally_add(&all, stretches[i].tally);
+		whole.tally = &all;
+	}
+	find_in_figures(caveats, &whole);
+	tally_release(&all);
+}
+
+void caveats_release(struct caveats *caveats)
+{
+	for (size_t i = 0; i < caveats->count; i++)
+		free(caveats->texts[i]);
+	free(caveats->texts);
+}
+
+char *why_missing(const struct catalog *catalog, const char *provides)
+{
+	const struct source_info *best = NULL;
+	bool took_part = false;
+
+	/* One reason is enough: the best source's that the user can do something about. */
+	for (size_t i = 0; i < catalog->source_count; i++) {
+		const struct source_info *source = &catalog->sources[i];
+
+		if (!list_has(source->provides, provides))
+			continue;
+		took_part = true;
+		if (source->state == PP_SOURCE_UNAVAILABLE && source->reason &&
+		    (!best ||
+		     (strstr(source->remedy ?: "", "sudo") && !strstr(best->remedy ?: "", "sudo"))))
+			best = source;
+	}
+	if (catalog_provides(catalog, provides) || (took_part && !best))
+		return xstrdup("nothing was measured in this time");
+	if (!best)
+		return xasprintf("-collect %s does not measure it; -collect all does",
+				 catalog_info(catalog, "types") ?: "");
+	return xasprintf("%s%s%s", best->reason, best->remedy ? "; " : "", best->remedy ?: "");
+}
+
+char *why_no_energy(const struct catalog *catalog)
+{
+	bool any_meter = false;
+
+	hash_for_each(counter, catalog->counters) {
+		if (counter->about.flags & PP_COUNTER_IN_TOTAL)
+			return xstrdup("its meter gave no usable readings in this time");
+		any_meter |= counter->about.role == PP_ROLE_ENERGY;
+	}
+	if (any_meter)
+		return xstrdup("no meter is known to cover the processor; name those that make the "
+			       "total with -knob energy-total=NAME[,NAME]");
+	return why_missing(catalog, "energy");
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* In words: what a result lacks and why. Each text is the caller's to free. */
+#ifndef REPORT_CAVEATS_H
+#define REPORT_CAVEATS_H
+
+#include "analysis/figures.h"
+
+struct caveats {
+	char **texts;
+	size_t count;
+};
+
+/* Everything that keeps the figures of these neighbouring stretches from being whole. */
+void caveats_find(struct caveats *caveats, const struct catalog *catalog,
+		  const struct stretch *stretches, size_t count);
+void caveats_release(struct caveats *caveats);
+
+/* Why no plugin gave "provides", and what would help. */
+char *why_missing(const struct catalog *catalog, const char *provides);
+/* Why there is no total of energy. */
+char *why_no_energy(const struct catalog *catalog);
+
+#endif

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Merges a table's rows by some of its keys. */
+#include "report/query.h"
+#include "sdk/hash.h"
+
+struct group {
+	UT_hash_handle hh;
+	union cell *row;
+	double *weights; /* behind each mean so far */
+	double total;	 /* in a group of scopes: what its percentages are of */
+	uint64_t key[];
+};
+
+struct grouping {
+	const struct table *table;
+	const int *keys;
+	size_t key_count;
+	unsigned int only_flag; /* if set, the other keys are ignored */
+	struct group *groups;
+	uint64_t *scratch;
+};
+
+static struct group *group_of(struct grouping *grouping, const union cell *row)
+{
+	size_t size = grouping->key_count * sizeof(uint64_t);
+	struct group *group;
+
+	memset(grouping->scratch, 0, size);
+	for (size_t i = 0; i < grouping->key_count; i++)
+		if (!grouping->only_flag ||
+		    (grouping->table->columns[grouping->keys[i]].flags & grouping->only_flag))
+			memcpy(&grouping->scratch[i], &row[grouping->keys[i]], sizeof(uint64_t));
+	HASH_FIND(hh, grouping->groups, grouping->scratch, size, group);
+	if (!group) {
+		group = xcalloc(1, sizeof(*group) + size);
+		memcpy(group->key, grouping->scratch, size);
+		HASH_ADD_KEYPTR(hh, grouping->groups, group->key, size, group);
+	}
+	return group;
+}
+
+static void merge_cell(const struct column *column, union cell *into, union cell cell)
+{
+	if (column->merge == MERGE_KEY || cell_is_unknown(column, cell))
+		return;
+	if (column->type == COLUMN_TEXT)
+		into->text = !into->text || into->text == cell.text ? cell.text : "(several)";
+	else if (column->merge == MERGE_MAX)
+		into->number = fmax(into->number, cell.number);
+	else if (column->merge == MERGE_SAME)
+		into->number = into->number == cell.number ? cell.number : NAN;
+	else
+		into->number = (isnan(into->number) ? 0 : into->number) + cell.number;
+}
+
+static void merge_mean(union cell *into, double *weights, double value, double weight)
+{
+	if (isnan(value) || weight <= 0)
+		return;
+	into->number = *weights > 0
+			       ? (into->number * *weights + value * weight) / (*weights + weight)
+			       : value;
+	*weights += weight;
+}
+
+static void merge_row(struct grouping *grouping, const union cell *row, double weight)
+{
+	const struct table *table = grouping->table;
+	struct group *group = group_of(grouping, row);
+	bool first = !group->row;
+
+	if (first) {
+		group->row = xcalloc(table->column_count, sizeof(*row));
+		group->weights = xcalloc(table->column_count, sizeof(*group->weights));
+		memcpy(group->row, row, table->column_count * sizeof(*row));
+	}
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (table->columns[i].merge == MERGE_MEAN)
+			merge_mean(&group->row[i], &group->weights[i], row[i].number, weight);
+		else if (!first)
+			merge_cell(&table->columns[i], &group->row[i], row[i]);
+	}
+}
+
+static void free_group(struct group *group)
+{
+	free(group->row);
+	free(group->weights);
+	free(group);
+}
+
+/* The keys come first, in the order asked for. Returns how many columns are shown. */
+static size_t choose_columns(const struct table *table, const int *keys, size_t key_count,
+			     int *shown)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < key_count; i++)
+		if (!(table->columns[keys[i]].flags & COLUMN_INTERNAL))
+			shown[count++] = keys[i];
+	for (size_t i = 0; i < table->column_count; i++)
+		if (table->columns[i].merge != MERGE_KEY)
+			shown[count++] = (int)i;
+	return count;
+}
+
+void table_group(const struct table *table, const int *keys, size_t key_count, const bool *keep,
+		 const bool *in_scope, struct table *result)
+{
+	AUTO_FREE uint64_t *scratch = xcalloc(key_count, sizeof(*scratch));
+	AUTO_FREE int *shown = xcalloc(table->column_count, sizeof(*shown));
+	AUTO_FREE union cell *cells = xcalloc(table->column_count, sizeof(*cells));
+	struct grouping rows = { table, keys, key_count, 0, NULL, scratch };
+	struct grouping scopes = { table, keys, key_count, COLUMN_SCOPE, NULL, scratch };
+	size_t shown_count = choose_columns(table, keys, key_count, shown);
+	int base = table_column(table, table->percent_of),
+	    weight = table_column(table, table->weight);
+
+	for (size_t i = 0; i < table->row_count; i++) {
+		const union cell *row = table_row(table, i);
+
+		if (keep[i])
+			merge_row(&rows, row, weight < 0 ? 1 : row[weight].number);
+		if (base >= 0 && in_scope[i])
+			group_of(&scopes, row)->total += fmax(row[base].number, 0);
+	}
+
+	for (size_t i = 0; i < shown_count; i++)
+		table_add_columns(result, &table->columns[shown[i]], 1);
+	hash_for_each(group, rows.groups) {
+		for (size_t i = 0; i < shown_count; i++) {
+			cells[i] = group->row[shown[i]];
+			if (base >= 0 && table->columns[shown[i]].merge == MERGE_PERCENT)
+				cells[i].number = 100 * group->row[base].number /
+						  group_of(&scopes, group->row)->total;
+		}
+		table_add_row(result, cells);
+	}
+	hash_release(rows.groups, free_group);
+	hash_release(scopes.groups, free_group);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes a table as text, CSV or JSON. The caller checks the stream for errors. */
+#ifndef REPORT_RENDER_H
+#define REPORT_RENDER_H
+
+#include "report/table.h"
+
+struct csv_dialect {
+	char delimiter;
+	bool decimal_comma;
+};
+
+/* Each line starts with "indent". */
+void render_text(FILE *out, const struct table *table, const char *indent);
+void render_csv(FILE *out, const struct table *table, const struct csv_dialect *dialect);
+void render_json(FILE *out, const struct table *table);
+
+/* A cell as a person reads it. The caller frees it. */
+char *cell_text(const struct column *column, union cell cell);
+
+#endif

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/render.h"
+#include "report/text.h"
+
+#include <csv.h>
+
+static void write_field(FILE *out, const char *field, bool quote)
+{
+	if (quote)
+		csv_fwrite(out, field, strlen(field));
+	else
+		fputs(field, out);
+}
+
+static void write_text(FILE *out, const char *text, const struct csv_dialect *dialect)
+{
+	AUTO_FREE char *printable = text_printable(text, 0);
+	/* A spreadsheet runs a cell that starts like this, quoted or not. */
+	char first = printable[strspn(printable, " ")];
+	AUTO_FREE char *field =
+		xasprintf("%s%s", first && strchr("=+-@", first) ? "'" : "", printable);
+
+	/* Both separators are quoted always, as a spreadsheet may split on either. */
+	write_field(out, field, strpbrk(field, "\",; ") || strchr(field, dialect->delimiter));
+}
+
+static void write_number(FILE *out, const struct column *column, double number,
+			 const struct csv_dialect *dialect)
+{
+	char text[NUMBER_TEXT_SIZE], *point;
+
+	format_number(text, column, number, true);
+	point = strchr(text, '.');
+	if (point && dialect->decimal_comma)
+		*point = ',';
+	write_field(out, text, strchr(text, dialect->delimiter));
+}
+
+void render_csv(FILE *out, const struct table *table, const struct csv_dialect *dialect)
+{
+	for (size_t line = 0; line <= table->row_count; line++) {
+		for (size_t i = 0; i < table->column_count; i++) {
+			const struct column *column = &table->columns[i];
+			union cell cell = line ? table_row(table, line - 1)[i] : TEXT(column->name);
+
+			if (i)
+				fputc(dialect->delimiter, out);
+			if (line && cell_is_unknown(column, cell))
+				continue;
+			if (!line || column->type == COLUMN_TEXT)
+				write_text(out, cell.text, dialect);
+			else
+				write_number(out, column, cell.number, dialect);
+		}
+		fputc('\n', out);
+	}
+}

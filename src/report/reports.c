@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/reports.h"
+
+const struct report reports[] = {
+	{ "summary", "the headline figures", build_summary, .attributes = true },
+	{ "wakeups", "what woke the CPUs", build_wakeups, .needs = "wakeups" },
+	{ "processes", "CPU time, wake-ups and joules", build_processes, .needs = "wakeups",
+	  .attributes = true },
+	{ "cstates", "time in each idle state", build_cstates, .needs = "idle" },
+	{ "pstates", "time at each frequency", build_pstates, .needs = "frequency" },
+	{ "cpus", "each CPU's load and speed", build_cpus, .needs = NULL },
+	{ "energy", "joules and watts by meter", build_energy, .needs = "energy" },
+	{ "counters", "temperatures, throttling and plugins' counters", build_counters,
+	  .needs = "temperature" },
+	{ "timeline", "every series, interval by interval", build_timeline,
+	  .slicing = SLICE_BY_STEP },
+	{ "phases", "the stretches between marks", build_phases, .slicing = SLICE_BY_PHASE },
+	{ "sources", "which plugins ran, and why the others did not", build_sources,
+	  .needs = NULL },
+};
+
+const size_t report_count = ARRAY_SIZE(reports);
+
+const struct report *report_named(const char *name)
+{
+	for (size_t i = 0; i < report_count; i++)
+		if (streq(reports[i].name, name))
+			return &reports[i];
+	return NULL;
+}
+
+struct fold_options report_fold_options(const struct report *report)
+{
+	return (struct fold_options){ .slicing = report->slicing,
+				      .range_to = FOREVER,
+				      .machine_wide = report->slicing != SLICE_WHOLE,
+				      .attribute = report->attributes };
+}
+
+char *report_run(const struct report *report, const struct report_input *input,
+		 struct table *result)
+{
+	struct table table = { 0 };
+	char *error;
+
+	report->build(&table, input);
+	error = query_run(input->query, &table, result);
+	table_release(&table);
+	return error;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The reports. A new one is a file with its builder, and a line in reports.c. */
+#ifndef REPORT_REPORTS_H
+#define REPORT_REPORTS_H
+
+#include "analysis/stretch.h"
+#include "report/query.h"
+
+/* What a report is built from. One that is not sliced by step or phase has a single stretch. */
+struct report_input {
+	const struct catalog *catalog;
+	const struct stretch *stretches;
+	size_t count;
+	const struct query *query;
+};
+
+struct report {
+	const char *name;
+	const char *purpose;
+	void (*build)(struct table *table, const struct report_input *input);
+	const char *needs; /* what a plugin must provide for it to have rows */
+	enum slicing slicing;
+	bool attributes;
+};
+
+extern const struct report reports[];
+extern const size_t report_count;
+
+const struct report *report_named(const char *name);
+/* The options of a fold that gives this report's stretches, over all of a run. */
+struct fold_options report_fold_options(const struct report *report);
+/* Builds the table and runs the query on it. Returns NULL, or what is wrong with the query. */
+char *report_run(const struct report *report, const struct report_input *input,
+		 struct table *result);
+
+void build_summary(struct table *table, const struct report_input *input);
+void build_wakeups(struct table *table, const struct report_input *input);
+void build_processes(struct table *table, const struct report_input *input);
+void build_cstates(struct table *table, const struct report_input *input);
+void build_pstates(struct table *table, const struct report_input *input);
+void build_cpus(struct table *table, const struct report_input *input);
+void build_energy(struct table *table, const struct report_input *input);
+void build_counters(struct table *table, const struct report_input *input);
+void build_timeline(struct table *table, const struct report_input *input);
+void build_phases(struct table *table, const struct report_input *input);
+void build_sources(struct table *table, const struct report_input *input);
+
+#endif
