@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from . import Guest, RigError
+from .kernel import debian_kernel
 from .shell import interact
 
 
@@ -35,11 +36,15 @@ def _parse_arguments() -> argparse.Namespace:
     shell.add_argument("--cpu", default="Skylake-Client", help="QEMU's CPU model, such as EPYC")
     shell.add_argument("--cpus", type=int, default=2)
     shell.add_argument("--series", help="a kernel series, such as 6.12")
+    actions.add_parser("cflags", help="print the flags with which clang can parse a module")
     return parser.parse_args()
 
 
 def main() -> None:
     options = _parse_arguments()
+    if options.action == "cflags":
+        print(*debian_kernel().clang_flags())
+        return
     print("Booting the simulated board; the first boot fetches a kernel. Leave with exit.",
           file=sys.stderr)
     try:

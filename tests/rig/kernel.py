@@ -26,6 +26,17 @@ class Kernel:
     def headers(self) -> Path:
         return self.root / "usr/src" / f"linux-headers-{self.release}"
 
+    def clang_flags(self) -> list[str]:
+        """Enough for clang-tidy to parse a module's source."""
+        trees = [self.headers, next(self.headers.parent.glob("linux-headers-*-common"))]
+        folders = [tree / folder / kind for kind in ("", "generated", "uapi", "generated/uapi")
+                   for folder in ("arch/x86/include", "include") for tree in trees]
+        return [
+            "-nostdinc", "-std=gnu11", "-w", "-D__KERNEL__", "-DMODULE", "-DCC_USING_FENTRY",
+            '-DKBUILD_MODNAME="module"', *(f"-isystem{path}" for path in folders if path.is_dir()),
+            "-include", "linux/kconfig.h", "-include", "linux/compiler_types.h",
+        ]
+
     def module_files(self, names: Iterable[str]) -> list[Path]:
         """Returns the named stock modules and what they depend on, in loading order."""
         plan = run_tool(

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# "make check" runs the unit tests. "./dev test" runs them and everything end to end.
+
+TESTS =
+check_PROGRAMS = $(TESTS) tests/plant tests/synthesize
+LDADD = $(CORE_LIBS) $(CMOCKA_LIBS)
+
+tests_plant_SOURCES = tests/programs/plant.c
+tests_plant_LDADD = -lpthread
+tests_synthesize_SOURCES = tests/programs/synthesize.c
+
+EXTRA_DIST += tests/bench tests/rig tests/programs tests/pytest.ini \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/*.py))
+
+test-programs: $(check_PROGRAMS)
+
+LINT_FLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -std=gnu11
+print-%:
+	@: $(info $(subst ',,$($*)))
+
+.PHONY: test-programs

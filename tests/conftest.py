@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What every end-to-end test gets: a folder of its own, and nothing left running after it."""
+
+import os
+import subprocess
+
+import pytest
+
+import product
+
+# The tests run under sudo for other users, and powerprof would hand the apps back to them.
+for variable in ("SUDO_UID", "SUDO_GID"):
+    os.environ.pop(variable, None)
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def background():
+    """Takes processes, and ends those that still run when the test does."""
+    processes: list[subprocess.Popen] = []
+
+    def adopt(process):
+        processes.append(process)
+        return process
+
+    yield adopt
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(params=["wake-bpf", "wake-perf"])
+def provider(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not product.SHARED_DATA.is_dir():
+        pytest.skip(f"other people's data is not at {product.SHARED_DATA}")
+    return product.SHARED_DATA
