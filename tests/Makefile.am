@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # "make check" runs the unit tests. "./dev test" runs them and everything end to end.
 
-TESTS =
+TESTS = tests/unit/test_counters tests/unit/test_fit tests/unit/test_recording \
+	tests/unit/test_reducer
 check_PROGRAMS = $(TESTS) tests/plant tests/synthesize
 LDADD = $(CORE_LIBS) $(CMOCKA_LIBS)
 
@@ -9,7 +10,7 @@ tests_plant_SOURCES = tests/programs/plant.c
 tests_plant_LDADD = -lpthread
 tests_synthesize_SOURCES = tests/programs/synthesize.c
 
-EXTRA_DIST += tests/bench tests/rig tests/programs tests/pytest.ini \
+EXTRA_DIST += tests/bench tests/rig tests/programs tests/pytest.ini tests/unit/unit.h \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/*.py))
 
 test-programs: $(check_PROGRAMS)

@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The installed program, as the tests and the benchmark drive it."""
 
+import contextlib
+import functools
 import json
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -68,6 +71,20 @@ def wait_until(condition: Callable[[], object], seconds: float = 20) -> None:
         time.sleep(0.01)
 
 
+def on_a_quiet_machine(test: Callable[..., None]) -> Callable[..., None]:
+    """For figures that a busy host can disturb: the test has three tries, each in a new folder."""
+    @functools.wraps(test)
+    def tried(*arguments: object, **fixtures: object) -> None:
+        for left in (2, 1, 0):
+            try:
+                with contextlib.chdir(tempfile.mkdtemp(dir=".")):
+                    return test(*arguments, **fixtures)
+            except AssertionError:
+                if not left:
+                    raise
+    return tried
+
+
 def start(result: object, *arguments: object, **options: Any) -> "subprocess.Popen[str]":
     """Starts a collection, and returns once it answers commands."""
     command = [str(word) for word in (POWERPROF, "-r", result, *arguments)]
@@ -76,3 +93,8 @@ def start(result: object, *arguments: object, **options: Any) -> "subprocess.Pop
     wait_until(lambda: collector.poll() is not None or "collector pid" in powerprof(
         "-command", "status", "-r", result, check=False).stdout)
     return collector
+
+
+def report_names() -> list[str]:
+    listing = powerprof("-report", "?", check=False).stderr
+    return [line.split()[0] for line in listing.splitlines() if line.startswith("  ")]

@@ -34,12 +34,12 @@ static bool identify(const struct zone *zone, struct meter *meter, int *die)
 	static const char *const parts[] = {
 		[PP_RAPL_CORE] = "core", [PP_RAPL_UNCORE] = "uncore", [PP_RAPL_DRAM] = "dram"
 	};
-	const char *package = zone->depth == 1 ? zone->name : zone->top_name;
+	const char *package = zone->top.name;
 	char *rest;
 
 	*die = -1;
 	meter->domain = PP_RAPL_PSYS;
-	if (zone->depth == 1 && starts_with(zone->name, "psys"))
+	if (zone->is_top && starts_with(zone->own.name, "psys"))
 		return true;
 	if (!starts_with(package, "package-"))
 		return false;
@@ -48,9 +48,9 @@ static bool identify(const struct zone *zone, struct meter *meter, int *die)
 		*die = (int)strtol(rest + strlen("-die-"), NULL, 10);
 	meter->domain = PP_RAPL_PACKAGE;
 	for (size_t i = PP_RAPL_CORE; i < ARRAY_SIZE(parts); i++)
-		if (streq(zone->name, parts[i]))
+		if (streq(zone->own.name, parts[i]))
 			meter->domain = i;
-	return (zone->depth == 1) == (meter->domain == PP_RAPL_PACKAGE);
+	return zone->is_top == (meter->domain == PP_RAPL_PACKAGE);
 }
 
 static double joules_per_count(const struct powercap *self, const struct zone *zone,
@@ -58,8 +58,8 @@ static double joules_per_count(const struct powercap *self, const struct zone *z
 {
 	/* The package's range shows the unit that the kernel should have used. */
 	if (domain == PP_RAPL_DRAM && (self->cpu.quirks & PP_X86_DRAM_WAS_FIXED) &&
-	    zone->range == FIXED_DRAM_RANGE && zone->top_range)
-		return MICRO * (double)zone->top_range / (double)zone->range;
+	    zone->own.range == FIXED_DRAM_RANGE && zone->top.range)
+		return MICRO * (double)zone->top.range / (double)zone->own.range;
 	return MICRO;
 }
 
@@ -90,10 +90,10 @@ static void add_rapl_zone(struct pp_host *host, struct meter meter, int die, str
 {
 	struct powercap *self = host->state;
 	bool is_amd = self->cpu.vendor == PP_VENDOR_AMD;
-	uint64_t step = (zone->range + UINT32_MAX / 2) / UINT32_MAX;
+	uint64_t step = (zone->own.range + UINT32_MAX / 2) / UINT32_MAX;
 	struct meter *sibling;
 
-	meter.wrap = zone->range ? zone->range + MAX(step, 1) : 0;
+	meter.wrap = zone->own.range ? zone->own.range + MAX(step, 1) : 0;
 	/* AMD's dies all mirror the socket's one counter, and Intel's have one each. */
 	sibling = die >= 0 && !is_amd ? other_die_of(self, &meter, zone) : NULL;
 	if (sibling) {
@@ -115,25 +115,25 @@ static void add_rapl_zone(struct pp_host *host, struct meter meter, int die, str
 
 static void add_other_zone(struct pp_host *host, struct zone *zone)
 {
-	AUTO_FREE char *name = xasprintf("%s/%s", zone->control, zone->name);
+	AUTO_FREE char *name = xasprintf("%s/%s", zone->control, zone->own.name);
 	struct pp_counter counter = {
 		.name = name, .role = PP_ROLE_ENERGY, .scale = MICRO, .max_rate = MAX_OTHER_WATTS
 	};
 	struct meter meter = { .home_cpu = -1, .domain = PP_RAPL_DOMAINS };
 
-	counter.wrap = meter.wrap = zone->is_power || !zone->range ? 0 : zone->range + 1;
+	counter.wrap = meter.wrap = zone->is_power || !zone->own.range ? 0 : zone->own.range + 1;
 	counter.flags = (zone->is_power ? PP_COUNTER_LEVEL : 0) |
 			(streq(zone->control, "dtpm") ? PP_COUNTER_ESTIMATE : 0);
 	meter.id = host->add_counter(host, &counter);
 	keep(host->state, meter, zone);
 }
 
-static void add_zone(struct pp_host *host, const char *folder)
+static void add_zone(struct pp_host *host, char *const *folders, size_t count, size_t index)
 {
 	struct powercap *self = host->state;
 	struct meter meter = { 0 };
 	struct zone zone;
-	int error = zone_open(&zone, folder), die;
+	int error = zone_open(&zone, folders, count, index), die;
 
 	self->error = self->error ?: error;
 	self->any_zone |= !error;
@@ -149,16 +149,17 @@ static void add_zone(struct pp_host *host, const char *folder)
 static int probe(struct pp_host *host)
 {
 	struct powercap *self = host->state;
-	glob_t folders;
+	AUTO_FREE char **folders = NULL;
+	size_t count = zones_find(&folders);
 
 	self->cpu = pp_x86_identify();
-	pp_glob(&folders, POWERCAP_DIR "/*:*");
 	/* The MMIO zones repeat package 0, so they only fill in what the others lack. */
 	for (int mmio = 0; mmio <= 1; mmio++)
-		for (size_t i = 0; i < folders.gl_pathc; i++)
-			if (!!strstr(folders.gl_pathv[i], "-mmio:") == mmio)
-				add_zone(host, basename(folders.gl_pathv[i]));
-	globfree(&folders);
+		for (size_t i = 0; i < count; i++)
+			if (!!strstr(folders[i], "-mmio:") == mmio)
+				add_zone(host, folders, count, i);
+	for (size_t i = 0; i < count; i++)
+		free(folders[i]);
 
 	if (self->any_zone)
 		return 0;

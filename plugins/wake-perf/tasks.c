@@ -9,25 +9,31 @@
 /* In /proc/PID/stat, counted from the one after the name. */
 #define STAT_FLAGS_FIELD 6
 
+enum knowledge {
+	UNSEEN,
+	NEW_THREAD, /* of a process that is described, so /proc has nothing to add */
+	DESCRIBED,
+};
+
 void tasks_init(struct tasks *tasks, struct pp_host *host)
 {
 	tasks->host = host;
-	tasks->described = xcalloc(PID_MAX_LIMIT / 8, 1);
+	tasks->knowledge = xcalloc(PID_MAX_LIMIT, 1);
 }
 
 void tasks_release(struct tasks *tasks)
 {
-	free(tasks->described);
+	free(tasks->knowledge);
 }
 
-static uint8_t *described_byte(struct tasks *tasks, uint32_t tid)
+static uint8_t *knowledge_of(struct tasks *tasks, uint32_t tid)
 {
-	return &tasks->described[tid % PID_MAX_LIMIT / 8];
+	return &tasks->knowledge[tid % PID_MAX_LIMIT];
 }
 
 static bool is_kernel_thread(int pid)
 {
-	AUTO_FREE char *stat = pp_read_text("/proc/%d/stat", pid);
+	AUTO_FREE char *stat = pp_read_text("/proc/%d/task/%d/stat", pid, pid);
 	const char *field = stat ? strrchr(stat, ')') : NULL;
 
 	for (int i = 0; field && i <= STAT_FLAGS_FIELD; i++)
@@ -49,17 +55,17 @@ void tasks_see_running(struct tasks *tasks, const struct pp_hit *hit, const char
 {
 	struct pp_record record = { .kind = PP_RECORD_TASK, .time = hit->time, .name = name };
 	AUTO_FREE char *own_name = NULL, *process_name = NULL, *cgroup = NULL;
-	uint8_t *described = described_byte(tasks, hit->tid), bit = 1 << (hit->tid % 8);
+	uint8_t *knowledge = knowledge_of(tasks, hit->tid);
 	bool is_kernel;
 
-	if (!hit->tid || (*described & bit) || hit->local_pid < 0 || hit->local_tid < 0)
+	if (!hit->tid || *knowledge == DESCRIBED || hit->local_pid < 0 || hit->local_tid < 0)
 		return;
 	record.task.tid = hit->tid;
 	record.task.local_tid = hit->local_tid;
 	/* Outside our pid namespace, perf does not tell which threads belong together. */
 	record.task.pid = hit->local_pid ? (uint32_t)hit->local_pid : hit->tid | PP_PID_HIDDEN;
 	record.task.flags = hit->local_pid == hit->local_tid ? PP_TASK_LEADER : 0;
-	if (hit->local_pid) {
+	if (hit->local_pid && *knowledge != NEW_THREAD) {
 		is_kernel = is_kernel_thread(hit->local_pid);
 		record.task.flags |= is_kernel ? PP_TASK_KERNEL : 0;
 		record.cgroup = cgroup = pp_cgroup_of(hit->local_pid);
@@ -71,9 +77,9 @@ void tasks_see_running(struct tasks *tasks, const struct pp_hit *hit, const char
 				name_in_proc(hit->local_pid, hit->local_pid, false);
 	}
 	/* Without a name, try again: the next switch brings one. */
-	if (!record.name)
+	if (!record.name && *knowledge != NEW_THREAD)
 		return;
-	*described |= bit;
+	*knowledge = DESCRIBED;
 	tasks->host->emit(tasks->host, &record);
 }
 
@@ -88,7 +94,7 @@ void tasks_born(struct tasks *tasks, const struct pp_hit *hit, uint32_t tid, boo
 		.name = hit->text[1],
 	};
 
-	*described_byte(tasks, tid) &= ~(1 << (tid % 8));
+	*knowledge_of(tasks, tid) = is_thread ? NEW_THREAD : UNSEEN;
 	tasks->host->emit(tasks->host, &record);
 }
 

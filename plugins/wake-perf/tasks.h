@@ -7,7 +7,7 @@
 
 struct tasks {
 	struct pp_host *host;
-	uint8_t *described; /* a bit per thread */
+	uint8_t *knowledge; /* by thread */
 };
 
 void tasks_init(struct tasks *tasks, struct pp_host *host);

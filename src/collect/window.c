@@ -149,6 +149,9 @@ void window_init(struct window *window, struct sources *sources)
 		"core");
 	loop_add_deadline(sources->loop, &window->sample);
 	loop_add_deadline(sources->loop, &window->flush);
+	/* A reader that queues behind thousands of runnable threads loses records. */
+	window->usual_priority = getpriority(PRIO_PROCESS, 0);
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	if (sources->preferred_cpu >= 0)
 		stay_on(sources->preferred_cpu);
 }
@@ -225,6 +228,7 @@ void window_mark(struct window *window, const char *label)
 void window_end(struct window *window)
 {
 	close_window(window, PP_EDGE_STOP);
+	setpriority(PRIO_PROCESS, 0, window->usual_priority);
 }
 
 uint64_t window_measured_ns(const struct window *window)

@@ -80,7 +80,7 @@ static int decimals_of(const struct column *column, double number, bool exact)
 	case COLUMN_REAL:
 		return exact ? 6 : column->decimals;
 	case COLUMN_MIXED:
-		return exact ? 9 : fabs(number) < 1 ? 6 : 3;
+		return exact ? (fabs(number) < 1e7 ? 9 : 6) : fabs(number) < 1 ? 6 : 3;
 	default:
 		return 0;
 	}

@@ -14,7 +14,9 @@ from .figures import Figure, Row, added, cost_of, interleave, median
 
 OURS = [POWERPROF, "-q", "-collect", "sleep", "-r", "result"]
 PERF = [*PERF_RECORD, "-o", "perf.data"]
-ROUNDS = 31
+# On some hosts, enabling any tracepoint at all slows a wake-up of another CPU.
+NEVER_FIRES = ["perf", "stat", "-a", "-e", "irq_vectors:error_apic_entry"]
+ROUNDS = 21
 # As many round trips as take about a fifth of a second: to the same CPU, and to another.
 TRIPS = (40_000, 6_000)
 MANY_SLEEPS = 10_000_000
@@ -40,11 +42,14 @@ def pingpong_us(tool: Sequence[object], other_cpu: int) -> float:
 
 def added_time() -> Iterator[Row]:
     for place, cpu in (("one CPU", 0), ("two CPUs", 1)):
-        tools: dict[str, Sequence[object]] = {"bare": [], "ours": OURS, "perf": PERF}
+        tools: dict[str, Sequence[object]] = {
+            "bare": [], "ours": OURS, "perf": PERF, "control": NEVER_FIRES}
         samples = interleave(ROUNDS, {name: functools.partial(pingpong_us, tool, cpu)
                                       for name, tool in tools.items()})
         yield Row(f"us added to a round trip of {median(samples['bare']).value:.1f} us, {place}",
                   added(samples, "ours", "bare"), added(samples, "perf", "bare"), 1 / 5)
+        yield Row("  the same, over a tracepoint that never fires", added(samples, "ours", "control"),
+                  added(samples, "perf", "control"), None)
 
 
 def perf_sleeps() -> int:

@@ -9,6 +9,7 @@ static const struct column columns[] = {
 
 void build_summary(struct table *table, const struct report_input *input)
 {
+	uint64_t start = input->catalog->schedule.origin, offset = input->catalog->realtime_offset;
 	struct figures figures;
 
 	figures_compute(&figures, input->stretches);
@@ -40,4 +41,7 @@ void build_summary(struct table *table, const struct report_input *input)
 	METRIC(app_exit);
 	METRIC(complete);
 #undef METRIC
+	TABLE_ROW(table, TEXT("start_epoch_s"),
+		  NUMBER(start && offset ? to_seconds(start + offset) : NAN));
+	TABLE_ROW(table, TEXT("start_monotonic_s"), NUMBER(start ? to_seconds(start) : NAN));
 }
