@@ -10,7 +10,7 @@ AM_LDFLAGS = -Wl,--gc-sections -Wl,--as-needed
 
 pkgconfig_DATA = powerprof.pc
 dist_man_MANS = man/powerprof.1 man/powerprof-result.5 man/powerprof-plugin.7
-dist_doc_DATA = README.md CHANGELOG.md
+dist_doc_DATA = README.md CHANGELOG.md docs/example-plugin.c
 EXTRA_DIST = dev docs .ci .clang-format .clang-tidy .flake8
 CLEANFILES =
 noinst_LTLIBRARIES =

@@ -18,7 +18,7 @@ TREES = {
     "odroid-xu3.before": (range(8), ["C1", "C2", "C3"]),
     "odroid-xu3.after": (range(8), ["C1", "C2", "C3"]),
     "cpuinfo-pixel-2-xl": (range(8), []),
-    "fixture-procfs": (range(3), []),
+    "fixture-procfs": (range(2), []),
     "fixture-kepler": ([], []),
 }
 

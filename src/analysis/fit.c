@@ -65,6 +65,11 @@ static double pool_cycles(const struct fit *fit, const bool separate[FIT_COLUMNS
 	return cycles;
 }
 
+static bool is_minor(const struct fit *fit, const bool separate[FIT_COLUMNS])
+{
+	return pool_cycles(fit, separate) < MINOR_SHARE * pool_cycles(fit, NULL);
+}
+
 static void place_columns(struct trial *trial, const struct fit *fit,
 			  const bool separate[FIT_COLUMNS], bool with_pool)
 {
@@ -167,8 +172,7 @@ static int attempt(struct trial *trial, const struct fit *fit, struct fit_result
 	regress(trial, fit);
 	weakest = weakest_column(trial, fit, result->separate);
 	result->pool_resolved = trial->pool < 0 || trial->sound[trial->pool];
-	result->pool_is_minor =
-		pool_cycles(fit, result->separate) < MINOR_SHARE * pool_cycles(fit, NULL);
+	result->pool_is_minor = is_minor(fit, result->separate);
 
 	/* Leaving a large pool out would hand its energy to the columns that vary with it. */
 	if (!weakest || result->pool_resolved || !result->pool_is_minor)
@@ -207,8 +211,14 @@ bool fit_solve(const struct fit *fit, struct fit_result *result)
 		return false;
 	for (int i = FIT_FIRST_TASK; i < FIT_COLUMNS; i++)
 		result->separate[i] = fit->totals[i] > 0;
-	while ((weakest = attempt(trial, fit, result)))
+	while ((weakest = attempt(trial, fit, result))) {
 		result->separate[weakest] = false;
+		if (is_minor(fit, result->separate))
+			continue;
+		/* One at a time, the last of two that are in step would take the other's energy. */
+		for (int i = FIT_FIRST_TASK; i < FIT_COLUMNS; i++)
+			result->separate[i] = result->separate[i] && trial->sound[trial->place[i]];
+	}
 
 	for (int i = 0; i < FIT_COLUMNS; i++)
 		if (trial->place[i] >= 0)

@@ -39,19 +39,25 @@ void pp_cpus_parse(struct pp_cpus *cpus, const char *list)
 static void read_cpu_list(struct pp_cpus *cpus, const char *name)
 {
 	AUTO_FREE char *list = pp_read_text(PP_CPU_DIR "/%s", name);
+	struct pp_cpus offline;
 	glob_t folders;
 
 	pp_cpus_parse(cpus, list);
 	if (cpus->end)
 		return;
 
+	free(list);
+	list = pp_read_text(PP_CPU_DIR "/offline");
+	pp_cpus_parse(&offline, list);
 	/* Some containers and vendor kernels have the CPUs' folders but not the lists. */
 	pp_glob(&folders, PP_CPU_DIR "/cpu[0-9]*");
 	for (size_t i = 0; i < folders.gl_pathc; i++) {
 		const char *folder = folders.gl_pathv[i];
+		int cpu = (int)strtol(strrchr(folder, 'u') + 1, NULL, 10);
 
-		if (streq(name, "present") || pp_number_or(1, "%s/online", folder))
-			pp_cpus_add(cpus, (int)strtol(strrchr(folder, 'u') + 1, NULL, 10));
+		if (streq(name, "present") ||
+		    (pp_number_or(1, "%s/online", folder) && !pp_cpus_has(&offline, cpu)))
+			pp_cpus_add(cpus, cpu);
 	}
 	globfree(&folders);
 }

@@ -9,7 +9,7 @@
 #define COOL (FIT_FIRST_TASK + 1)
 
 static const double watts[] = {
-	[FIT_BASELINE] = BASELINE_WATTS, [FIT_REST] = 10, [HOT] = 15, [COOL] = 5
+	[FIT_BASELINE] = BASELINE_WATTS, [FIT_REST] = 8, [HOT] = 15, [COOL] = 5
 };
 
 static double jitter(double size)
@@ -24,8 +24,9 @@ static struct fit_result fit_run(double (*hot)(int), double (*cool)(int), int in
 	struct fit_result result;
 
 	for (int i = 0; i < intervals; i++) {
-		double columns[FIT_COLUMNS] = { 0.1, 0.0002 * drand48(), 0.1 * hot(i),
-						0.1 * cool(i) },
+		/* A shell starts the tasks, and then there is a little of everything else. */
+		double columns[FIT_COLUMNS] = { 0.1, i < 2 ? 0.04 : 0.0002 * drand48(),
+						0.1 * hot(i), 0.1 * cool(i) },
 		       joules = 0;
 
 		/* The meter is read a little off the interval's edges, and has noise of its own. */

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Polling every 10 ms: against turbostat on the simulated board, and as CPUs are added."""
+
+import contextlib
+import functools
+import tempfile
+from collections.abc import Iterator
+
+from machine import CPU, Machine
+from product import POWERPROF
+from rig import KEY_PATH, Guest, Key
+
+from .figures import Figure, Row, interleave, median
+
+POWER = "PkgWatt,CorWatt,GFXWatt,RAMWatt"
+TURBOSTAT = "turbostat --quiet --interval 0.01 --out /dev/null --num_iterations 9999 --show"
+SAME_COLUMNS = {
+    "power and idle states": ("energy", f"CPU,C1%,C3%,C6%,{POWER}"),
+    "power and frequency": ("frequency", f"CPU,PKG_%,RAM_%,{POWER} --add msr0xe7,u64,cpu,delta "
+                                         "--add msr0xe8,u64,cpu,delta"),
+}
+SECONDS = 2
+
+
+def steady_state(guest: Guest, tool: str) -> Key:
+    """How the key changes while the tool polls, well after it has started."""
+    text = guest.run(f"cd /run; rm -rf result; {tool} & sleep 1.5; cat {KEY_PATH}; sleep {SECONDS};"
+                     f"cat {KEY_PATH}; kill $!; wait", check=True).stdout
+    _, before, after = text.split("time.ns")
+    return Key.parse(f"time.ns{after}") - Key.parse(f"time.ns{before}")
+
+
+def busy_percent(guest: Guest, tool: str) -> float:
+    """Of one CPU, and for the whole guest, so that time in BPF and on other CPUs counts too."""
+    change = steady_state(guest, tool)
+    return 100 * (change["cpu0.busy.ns"] + change["cpu1.busy.ns"]) / change["time.ns"]
+
+
+def ours(types: str) -> str:
+    return f"{POWERPROF} -q -collect {types} -interval 10 -r result"
+
+
+def against_turbostat(guest: Guest) -> Iterator[Row]:
+    for name, (types, columns) in SAME_COLUMNS.items():
+        tools = {"bare": "sleep 99", "ours": ours(types), "turbostat": f"{TURBOSTAT} {columns}"}
+        samples = interleave(3, {label: functools.partial(busy_percent, guest, tool)
+                                 for label, tool in tools.items()})
+        bare = median(samples["bare"]).value
+        mine, theirs = (median([s - bare for s in samples[label]]) for label in ("ours", "turbostat"))
+        yield Row(f"% of a CPU against turbostat, {name}", mine, theirs, 1 / 3)
+
+    change = steady_state(guest, ours("energy"))
+    polls = (change["cpu0.reads"] + change["cpu1.reads"]) / len(POWER.split(","))
+    yield Row(f"polls gained or missed in {SECONDS} s", Figure(abs(polls - change["time.ns"] / 1e7)),
+              None, 1)
+
+
+def microseconds_a_cpu(cpus: int) -> float:
+    with contextlib.chdir(tempfile.mkdtemp(dir=".")):
+        machine = Machine()
+        machine.cpus([(0, cpu) for cpu in range(cpus)])
+        machine.files({f"{CPU}/cpu{cpu}/cpuidle/state{state}/{name}": 1 for cpu in range(cpus)
+                       for state in range(3) for name in ("name", "usage", "time")})
+        figures = machine.collect("sleep 2", types="sleep", options=("-interval", 10),
+                                  before="ulimit -Sn 1024;")
+    return float(figures["self_cpu_s"] / figures["duration_s"] / 100 / cpus * 1e6)
+
+
+def measure() -> Iterator[Row]:
+    with Guest() as guest:
+        yield from against_turbostat(guest)
+    yield Row("us a poll for each of 256 CPUs, against 16", Figure(microseconds_a_cpu(256)),
+              Figure(microseconds_a_cpu(16)), 1.25)
