@@ -10,8 +10,8 @@ tests_plant_SOURCES = tests/programs/plant.c
 tests_plant_LDADD = -lpthread
 tests_synthesize_SOURCES = tests/programs/synthesize.c
 
-EXTRA_DIST += tests/bench tests/rig tests/programs tests/pytest.ini tests/unit/unit.h \
-	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/*.py))
+EXTRA_DIST += tests/bench tests/rig tests/pytest.ini tests/unit/unit.h \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/*.py $(srcdir)/tests/programs/*.c))
 
 test-programs: $(check_PROGRAMS)
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 
 from machine import CPU, Machine
-from product import POWERPROF
+from product import PLANT, POWERPROF
 from rig import KEY_PATH, Guest, Key
 
 from .figures import Figure, Row, interleave, median
@@ -23,17 +23,17 @@ SECONDS = 2
 
 
 def steady_state(guest: Guest, tool: str) -> Key:
-    """How the key changes while the tool polls, well after it has started."""
-    text = guest.run(f"cd /run; rm -rf result; {tool} & sleep 1.5; cat {KEY_PATH}; sleep {SECONDS};"
-                     f"cat {KEY_PATH}; kill $!; wait", check=True).stdout
+    """How the key and the tool's CPU time change while it polls, well after it has started."""
+    read = f"cat {KEY_PATH}; read ns rest </proc/$!/schedstat; echo tool.ns $ns"
+    text = guest.run(f"cd /run; rm -rf result; {tool} & sleep 1.5; {read}; sleep {SECONDS}; {read};"
+                     "kill $!; wait", check=True).stdout
     _, before, after = text.split("time.ns")
     return Key.parse(f"time.ns{after}") - Key.parse(f"time.ns{before}")
 
 
-def busy_percent(guest: Guest, tool: str) -> float:
-    """Of one CPU, and for the whole guest, so that time in BPF and on other CPUs counts too."""
+def percent_of_a_cpu(guest: Guest, tool: str) -> float:
     change = steady_state(guest, tool)
-    return 100 * (change["cpu0.busy.ns"] + change["cpu1.busy.ns"]) / change["time.ns"]
+    return 100 * change["tool.ns"] / change["time.ns"]
 
 
 def ours(types: str) -> str:
@@ -42,17 +42,18 @@ def ours(types: str) -> str:
 
 def against_turbostat(guest: Guest) -> Iterator[Row]:
     for name, (types, columns) in SAME_COLUMNS.items():
-        tools = {"bare": "sleep 99", "ours": ours(types), "turbostat": f"{TURBOSTAT} {columns}"}
-        samples = interleave(3, {label: functools.partial(busy_percent, guest, tool)
-                                 for label, tool in tools.items()})
-        bare = median(samples["bare"]).value
-        mine, theirs = (median([s - bare for s in samples[label]]) for label in ("ours", "turbostat"))
-        yield Row(f"% of a CPU against turbostat, {name}", mine, theirs, 1 / 3)
+        samples = interleave(3, {
+            "ours": functools.partial(percent_of_a_cpu, guest, ours(types)),
+            "turbostat": functools.partial(percent_of_a_cpu, guest, f"{TURBOSTAT} {columns}")})
+        yield Row(f"% of a CPU against turbostat, {name}", median(samples["ours"]),
+                  median(samples["turbostat"]), 1 / 3)
+    yield Row("  only waking every 10 ms",
+              Figure(percent_of_a_cpu(guest, f"{PLANT} sleeps floor 9999 10000")), None, None)
 
     change = steady_state(guest, ours("energy"))
     polls = (change["cpu0.reads"] + change["cpu1.reads"]) / len(POWER.split(","))
-    yield Row(f"polls gained or missed in {SECONDS} s", Figure(abs(polls - change["time.ns"] / 1e7)),
-              None, 1)
+    drift = abs(polls - change["time.ns"] / 1e7)
+    yield Row(f"polls gained or missed in {SECONDS} s", Figure(drift), None, 1)
 
 
 def microseconds_a_cpu(cpus: int) -> float:
@@ -61,8 +62,10 @@ def microseconds_a_cpu(cpus: int) -> float:
         machine.cpus([(0, cpu) for cpu in range(cpus)])
         machine.files({f"{CPU}/cpu{cpu}/cpuidle/state{state}/{name}": 1 for cpu in range(cpus)
                        for state in range(3) for name in ("name", "usage", "time")})
+        machine.files({f"{CPU}/cpuidle/current_driver": "test"})
         figures = machine.collect("sleep 2", types="sleep", options=("-interval", 10),
                                   before="ulimit -Sn 1024;")
+    assert figures["wakeups"] is not None, "the statistics were not polled"
     return float(figures["self_cpu_s"] / figures["duration_s"] / 100 / cpus * 1e6)
 
 
