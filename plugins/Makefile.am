@@ -69,8 +69,6 @@ endif
 if WITH_TRACEPOINTS
 pkglib_LTLIBRARIES += plugins/wake-perf.la
 plugins_wake_perf_la_SOURCES = \
-	plugins/wake-perf/kallsyms.c \
-	plugins/wake-perf/kallsyms.h \
 	plugins/wake-perf/plugin.c \
 	plugins/wake-perf/tasks.c \
 	plugins/wake-perf/tasks.h

@@ -295,6 +295,6 @@ static void stop(struct pp_host *host)
 	pp_trace_release(&self->trace);
 }
 
-PP_PLUGIN(.name = "wake-bpf", .provides = "wakeups", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY,
+PP_PLUGIN(.name = "wake-bpf", .provides = "wakeups", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
 	  .flags = PP_PLUGIN_EXCLUSIVE, .priority = 90, .state_size = sizeof(struct wake_bpf),
 	  .probe = probe, .start = start, .drain = drain, .stop = stop);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sleeps, their causes and task time from perf tracepoints, reduced in user space. */
-#include "kallsyms.h"
+#include "sdk/kallsyms.h"
 #include "sdk/reducer.h"
 #include "sdk/trace.h"
 #include "tasks.h"
@@ -27,6 +27,7 @@ struct wake_perf {
 	struct tasks tasks;
 	struct cpu *cpus;
 	struct kallsyms symbols;
+	uint64_t tick_callback;
 	struct pp_waker slots[PP_WAKE_SLOTS];
 };
 
@@ -120,7 +121,7 @@ static void on_timer(void *context, const struct pp_hit *hit)
 	struct wake_perf *self = context;
 
 	reducer_timer(arrive(self, hit, NULL), hit->number[0],
-		      hit->number[0] == self->symbols.tick_callback);
+		      hit->number[0] == self->tick_callback);
 }
 
 static void on_leave(void *self, const struct pp_hit *hit)
@@ -208,7 +209,10 @@ static void on_began(void *context, int number, uint64_t time)
 
 static const char *name_function(struct pp_trace *trace, uint64_t address)
 {
-	return kallsyms_name(&container_of(trace, struct wake_perf, trace)->symbols, address);
+	uint64_t offset;
+	const char *name = kallsyms_name(&container_of(trace, struct wake_perf, trace)->symbols, address, &offset);
+
+	return offset ? NULL : name;
 }
 
 static int probe(struct pp_host *host)
@@ -243,6 +247,10 @@ static int start(struct pp_host *host)
 	};
 
 	kallsyms_load(&self->symbols);
+	/* The hrtimer's callback took over the name of the low-resolution handler in Linux 6.9. */
+	self->tick_callback = kallsyms_address(&self->symbols, "tick_sched_timer") ?:
+			      kallsyms_address(&self->symbols, "tick_nohz_highres_handler") ?:
+			      kallsyms_address(&self->symbols, "tick_nohz_handler");
 	if (!self->symbols.count)
 		host->emit(host, &note);
 	return pp_tracer_start(self->tracer);
@@ -271,6 +279,6 @@ static void stop(struct pp_host *host)
 	pp_trace_release(&self->trace);
 }
 
-PP_PLUGIN(.name = "wake-perf", .provides = "wakeups", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY,
+PP_PLUGIN(.name = "wake-perf", .provides = "wakeups", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
 	  .flags = PP_PLUGIN_EXCLUSIVE, .priority = 80, .state_size = sizeof(struct wake_perf),
 	  .probe = probe, .start = start, .drain = drain, .stop = stop);

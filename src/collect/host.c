@@ -49,10 +49,8 @@ static void host_prefer_cpu(struct pp_host *host, int cpu)
 
 static void on_data(struct watch *watch)
 {
-	struct source *source = container_of(watch, struct source, watch);
-
-	if (source->running && source->plugin.drain)
-		source->plugin.drain(&source->host, NULL);
+	/* All of them, so that threads are described before another source's records name them. */
+	sources_drain(container_of(watch, struct source, watch)->sources, NULL);
 }
 
 static int host_watch(struct pp_host *host, int fd)
@@ -85,6 +83,13 @@ static void host_fail(struct pp_host *host, int id)
 	counters_update(&sources_of(host)->counters, id, (struct reading){ 0 });
 }
 
+static int host_keep_binary(struct pp_host *host, const char *name, int fd)
+{
+	const struct result *result = sources_of(host)->result;
+
+	return result && result->path ? result_keep_binary(result, name, fd) : 0;
+}
+
 void host_init(struct source *source)
 {
 	source->watch.ready = on_data;
@@ -102,5 +107,8 @@ void host_init(struct source *source)
 		.add_counter = host_add_counter,
 		.update = host_update,
 		.fail = host_fail,
+		.app_pids = source->sources->app_pids,
+		.app_pid_count = source->sources->app_pid_count,
+		.keep_binary = host_keep_binary,
 	};
 }

@@ -75,11 +75,14 @@ static char *load_file(struct loaded_plugin *loaded, const char *file)
 		return xstrdup(dlerror());
 	plugin = dlsym(library, "powerprof_plugin");
 	error = check_descriptor(plugin, loaded->name);
-	if (error)
+	if (error) {
 		dlclose(library);
-	else
-		memcpy(&loaded->plugin, plugin, MIN(plugin->size, sizeof(*plugin)));
-	return error;
+		return error;
+	}
+	memcpy(&loaded->plugin, plugin, MIN(plugin->size, sizeof(*plugin)));
+	loaded->plugin.provides = xstrdup(plugin->provides);
+	loaded->library = library;
+	return NULL;
 }
 
 static int is_plugin_file(const struct dirent *entry)

@@ -7,7 +7,8 @@
 
 struct loaded_plugin {
 	char *name;		 /* from the file's name */
-	struct pp_plugin plugin; /* zeroed if it did not load */
+	struct pp_plugin plugin; /* zeroed if it did not load; "provides" is the caller's to free */
+	void *library;
 	char *error;
 };
 

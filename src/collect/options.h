@@ -24,6 +24,7 @@ struct collect_options {
 	pid_t target_pid;
 	const char *target_process;
 	const char *target_cgroup;
+	const char *finalization; /* "full", "deferred" or "none" */
 	const char *run_as;
 	char **app;
 	bool capture_app_output; /* into the result, as the terminal is taken */

@@ -138,6 +138,11 @@ static char *start_sources(struct session *session)
 	session->sources = (struct sources){ .options = session->options,
 					     .loop = &session->loop,
 					     .recorder = &session->recorder };
+	session->sources.result = &session->result;
+	if (session->app.pid)
+		*APPEND(session->sources.app_pids, session->sources.app_pid_count) = session->app.pid;
+	else
+		session->sources.app_pid_count = target_family(&session->target, &session->sources.app_pids);
 	return sources_start(&session->sources);
 }
 
@@ -150,6 +155,7 @@ static void describe_run(struct session *session)
 	machine_describe(recorder);
 	recorder_info(recorder, "types", options->type_names);
 	recorder_info(recorder, "interval_ns", interval);
+	recorder_info(recorder, "finalization", options->finalization);
 	/* Only the name: arguments can hold secrets, and results get passed around. */
 	recorder_info(recorder, "app",
 		      options->app ? basename(options->app[0]) : session->target.label);

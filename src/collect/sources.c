@@ -5,6 +5,7 @@
 #include "collect/loader.h"
 #include "collect/total.h"
 
+#include <dlfcn.h>
 #include <sys/resource.h>
 
 static int compare_rank(const void *left, const void *right)
@@ -31,11 +32,13 @@ static void load_sources(struct sources *sources)
 		if (!loaded->error && !preferred &&
 		    !(loaded->plugin.types & sources->options->types)) {
 			free(loaded->name);
+			free((char *)loaded->plugin.provides);
+			dlclose(loaded->library);
 			continue;
 		}
 		sources->all[sources->count++] = (struct source){ .plugin = loaded->plugin,
 								  .sources = sources,
-								  .name = loaded->name,
+								  .name = loaded->name, .library = loaded->library,
 								  .preferred = preferred,
 								  .reason = loaded->error };
 	}
@@ -54,8 +57,8 @@ static void stop_source(struct source *source)
 static void try_source(struct sources *sources, struct source *source)
 {
 	const struct pp_plugin *plugin = &source->plugin;
-	bool exclusive = plugin->flags & PP_PLUGIN_EXCLUSIVE, displaced, failed;
-	int preferred_cpu = sources->preferred_cpu;
+	bool exclusive = plugin->flags & PP_PLUGIN_EXCLUSIVE, displaced, unneeded, failed;
+	int preferred_cpu = sources->preferred_cpu, outcome;
 
 	host_init(source);
 	displaced = exclusive && source->host.provided(&source->host, plugin->provides);
@@ -65,15 +68,16 @@ static void try_source(struct sources *sources, struct source *source)
 	}
 	source->first_counter = sources->counters.count;
 	source->running = true;
-	failed = plugin->probe(&source->host) ||
-		 (sources->loop && plugin->start && plugin->start(&source->host));
+	outcome = plugin->probe(&source->host);
+	unneeded = outcome == PP_NOT_NEEDED;
+	failed = !unneeded && (outcome || (sources->loop && plugin->start && plugin->start(&source->host)));
 	if (failed)
 		counters_truncate(&sources->counters, source->first_counter);
 	source->counter_count = sources->counters.count - source->first_counter;
 
 	if (failed && !source->reason)
 		source->reason = xstrdup("it failed and gave no reason");
-	else if (!failed && !displaced && (exclusive || source->counter_count || plugin->drain))
+	else if (!failed && !displaced && !unneeded && (exclusive || source->counter_count || plugin->drain))
 		source->state = PP_SOURCE_ACTIVE;
 	else if (!failed)
 		source->state = PP_SOURCE_STANDBY;
@@ -172,9 +176,15 @@ char *sources_start(struct sources *sources)
 	sources->preferred_cpu = -1;
 	allow_more_files();
 	load_sources(sources);
-	for (size_t i = 0; i < sources->count; i++)
-		if (sources->all[i].plugin.probe)
-			try_source(sources, &sources->all[i]);
+	for (size_t i = 0; i < sources->count; i++) {
+		struct source *source = &sources->all[i];
+
+		if (source->library)
+			try_source(sources, source);
+		/* The libraries of plugins that do not run would be a tenth of our memory. */
+		if (source->library && !source->running)
+			dlclose(source->library);
+	}
 	return check_each(sources, options->plugins, check_preferred) ?:
 	       total_choose(&sources->counters, knob_value(options, "energy-total")) ?:
 	       check_each(sources, options->require, check_required);
@@ -225,8 +235,10 @@ void sources_release(struct sources *sources)
 	counters_release(&sources->counters);
 	for (size_t i = 0; i < sources->count; i++) {
 		free(sources->all[i].name);
+		free((char *)sources->all[i].plugin.provides);
 		free(sources->all[i].reason);
 		free(sources->all[i].remedy);
 	}
 	free(sources->all);
+	free(sources->app_pids);
 }

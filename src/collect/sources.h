@@ -6,12 +6,14 @@
 #include "collect/counters.h"
 #include "collect/loop.h"
 #include "collect/options.h"
+#include "record/result.h"
 
 struct source {
 	struct pp_host host;
 	struct pp_plugin plugin;
 	struct sources *sources;
 	struct watch watch;
+	void *library;
 	char *name;
 	bool preferred;
 	bool running;
@@ -24,6 +26,9 @@ struct sources {
 	const struct collect_options *options;
 	struct recorder *recorder;
 	struct loop *loop; /* NULL only probes, and tries every plugin on its own */
+	const struct result *result;
+	pid_t *app_pids; /* sources_release() frees them */
+	size_t app_pid_count;
 	struct counters counters;
 	struct source *all; /* the best first */
 	size_t count;

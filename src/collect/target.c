@@ -179,10 +179,12 @@ static const char *path_in_hierarchy(const char *folder)
 	return folder[mount_length] ? folder + mount_length : "/";
 }
 
-static void describe_descendants(const struct target *target, struct recorder *recorder)
+size_t target_family(const struct target *target, pid_t **pids)
 {
-	struct process *all = list_processes();
+	struct process *all = target->count ? list_processes() : NULL;
+	size_t count = 0;
 
+	*pids = NULL;
 	for (size_t i = 0; i < target->count; i++) {
 		struct process *process = process_with(all, target->processes[i].pid);
 
@@ -195,18 +197,21 @@ static void describe_descendants(const struct target *target, struct recorder *r
 		/* The bound is for a list that changed while it was read. */
 		for (size_t left = HASH_COUNT(all); ancestor && !ancestor->chosen && left; left--)
 			ancestor = process_with(all, ancestor->parent);
-		if (ancestor && ancestor->chosen)
-			describe_process(recorder, process->key);
+		if (ancestor && ancestor->chosen && process->key != getpid())
+			*APPEND(*pids, count) = process->key;
 	}
 	hash_release(all, free);
+	return count;
 }
 
 void target_describe(const struct target *target, struct recorder *recorder)
 {
 	const char *folder = target->cgroup_folder;
+	AUTO_FREE pid_t *family = NULL;
+	size_t count = target_family(target, &family);
 
-	if (target->count)
-		describe_descendants(target, recorder);
+	for (size_t i = 0; i < count; i++)
+		describe_process(recorder, family[i]);
 	if (!folder)
 		return;
 	describe_members(folder, recorder);

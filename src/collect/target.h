@@ -25,6 +25,8 @@ char *target_find(struct target *target, const struct collect_options *options, 
 /* Records its processes and their descendants. Call once tracing runs, or a fork could be missed.
  */
 void target_describe(const struct target *target, struct recorder *recorder);
+/* The processes that it names and their descendants; none for a cgroup. The caller frees them. */
+size_t target_family(const struct target *target, pid_t **pids);
 /* Whether every process that it named has ended. A cgroup never ends. */
 bool target_ended(const struct target *target);
 void target_release(struct target *target);

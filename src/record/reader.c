@@ -60,7 +60,12 @@ static char *survey(struct reader *reader, const char *result)
 
 struct reader *reader_open(const char *result, char **error)
 {
-	AUTO_FREE char *path = xasprintf("%s/" RECORDING_NAME, result);
+	return reader_open_file(result, RECORDING_NAME, error);
+}
+
+struct reader *reader_open_file(const char *result, const char *name, char **error)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", result, name);
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct reader *reader;
 	struct stat status;

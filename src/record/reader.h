@@ -9,6 +9,8 @@ struct reader;
 
 /* Returns NULL with a message in *error, which the caller frees. */
 struct reader *reader_open(const char *result, char **error);
+/* The same, for another file in the result that is made of chunks. */
+struct reader *reader_open_file(const char *result, const char *name, char **error);
 void reader_close(struct reader *reader);
 
 /* The last watermark in the file when it was opened: what lies beyond is only partly there. */

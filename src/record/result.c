@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -145,6 +146,35 @@ failed:
 	if (result->made_folder)
 		rmdir(result->path);
 	return -1;
+}
+
+void result_hand_over(int folder, int fd)
+{
+	struct stat status;
+
+	if (!fstat(folder, &status))
+		(void)!fchown(fd, status.st_uid, status.st_gid);
+}
+
+int result_keep_binary(const struct result *result, const char *name, int fd)
+{
+	AUTO_CLOSE int folder = -1, copy = -1;
+	off_t offset = 0;
+	ssize_t copied;
+
+	mkdirat(result->folder, BINARIES_NAME, 0700);
+	folder = openat(result->folder, BINARIES_NAME, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	copy = openat(folder, basename(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (copy < 0)
+		return errno == EEXIST ? 0 : errno;
+	result_hand_over(result->folder, folder);
+	result_hand_over(result->folder, copy);
+	do
+		copied = sendfile(copy, fd, &offset, INT32_MAX);
+	while (copied > 0);
+	if (copied < 0)
+		unlinkat(folder, basename(name), 0);
+	return copied < 0 ? EIO : 0;
 }
 
 void result_remove(struct result *result)

@@ -6,6 +6,7 @@
 #include "sdk/base.h"
 
 #define DEFAULT_RESULT_PATTERN "r@@@"
+#define BINARIES_NAME "binaries"
 
 struct result {
 	char *path;
@@ -19,6 +20,10 @@ struct result {
  */
 int result_create(struct result *result, const char *pattern, const char *type, uid_t owner,
 		  gid_t group, char **error);
+/* Copies a file into the result, for its owner. Returns 0, or an errno. */
+int result_keep_binary(const struct result *result, const char *name, int fd);
+/* Gives something in a result to the result's owner, where we may. */
+void result_hand_over(int folder, int fd);
 /* Takes back result_create(), for a run that never began. */
 void result_remove(struct result *result);
 void result_release(struct result *result);

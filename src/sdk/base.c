@@ -74,3 +74,31 @@ void *array_grown(void *array, size_t count, size_t size)
 	memset((char *)array + count * size, 0, size);
 	return array;
 }
+
+static int compare_first(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+void sort_by_first(void *array, size_t count, size_t size)
+{
+	if (count)
+		qsort(array, count, size, compare_first);
+}
+
+void *last_at_most(const void *array, size_t count, size_t size, uint64_t value)
+{
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (*(const uint64_t *)((const char *)array + middle * size) <= value)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? (char *)array + (low - 1) * size : NULL;
+}

@@ -39,6 +39,11 @@ void *array_grown(void *array, size_t count, size_t size) __attribute__((returns
 #define APPEND(array, count) \
 	((array) = array_grown(array, count, sizeof(*(array))), &(array)[(count)++])
 
+/* For arrays of structures that start with a uint64_t, such as an address or a time. */
+void sort_by_first(void *array, size_t count, size_t size);
+/* In a sorted one, the last element whose first field is at most "value"; or NULL. */
+void *last_at_most(const void *array, size_t count, size_t size, uint64_t value);
+
 static inline void free_pointer(void *pointer)
 {
 	free(*(void **)pointer);

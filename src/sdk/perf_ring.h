@@ -12,20 +12,32 @@ struct pp_ring {
 	struct perf_event_mmap_page *page;
 	size_t size;
 	uint64_t head, tail;
+	const struct perf_event_header *next;
+	uint64_t next_time;
+	bool overflowed; /* at the last merge: the kernel may have dropped what came after it */
 	char *joined; /* a copy of the record that straddles the end */
+};
+
+struct pp_lost {
+	struct perf_event_header header;
+	uint64_t id, count;
 };
 
 /* Counts or samples everything on "cpu". Returns the descriptor, or a negative errno. */
 int pp_perf_open(struct perf_event_attr *attr, int cpu, int group);
+/* The same for one thread; 0 is this one. */
+int pp_perf_open_task(struct perf_event_attr *attr, int tid, int cpu, int group);
 
 int pp_ring_map(struct pp_ring *ring, int fd, size_t size);
 void pp_ring_unmap(struct pp_ring *ring);
-/* Takes in what the kernel has written. Returns whether it may have had to drop records. */
-bool pp_ring_begin(struct pp_ring *ring);
-/* The oldest record, which stays valid until pp_ring_pop(); or NULL. */
-const struct perf_event_header *pp_ring_peek(struct pp_ring *ring);
-void pp_ring_pop(struct pp_ring *ring, const struct perf_event_header *record);
-/* Gives the room of the popped records back. */
-void pp_ring_end(struct pp_ring *ring);
+
+struct pp_merge {
+	uint64_t (*time_of)(const struct perf_event_header *record);
+	void (*handle)(void *context, struct pp_ring *ring, const struct perf_event_header *record);
+	void *context;
+};
+
+/* Hands over the records of all mapped rings up to "horizon", the oldest first. */
+void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon, const struct pp_merge *merge);
 
 #endif

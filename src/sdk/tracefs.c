@@ -86,7 +86,7 @@ static uint64_t read_number(const char *at, unsigned int size)
 	return wide | narrow;
 }
 
-void pp_layout_decode(const struct pp_layout *layout, const char *raw, size_t size,
+static void decode(const struct pp_layout *layout, const char *raw, size_t size,
 		      struct pp_hit *hit)
 {
 	hit->tracepoint = layout->tracepoint;
@@ -105,4 +105,19 @@ void pp_layout_decode(const struct pp_layout *layout, const char *raw, size_t si
 		if (field->is_text && offset + length <= size && memchr(raw + offset, 0, length))
 			hit->text[i] = raw + offset;
 	}
+}
+
+bool pp_layouts_decode(const struct pp_layout *layouts, size_t count, const char *raw, size_t size,
+		       struct pp_hit *hit)
+{
+	uint16_t id;
+
+	memcpy(&id, raw, sizeof(id));
+	for (size_t i = 0; size > COMMON_PID_OFFSET && i < count; i++) {
+		if (layouts[i].id == id) {
+			decode(&layouts[i], raw, size, hit);
+			return true;
+		}
+	}
+	return false;
 }

@@ -17,8 +17,8 @@ struct pp_layout {
 /* A descriptor for tracefs, also where it is not mounted; or a negative errno. */
 int pp_tracefs_open(void);
 int pp_layout_read(struct pp_layout *layout, int tracefs, const struct pp_tracepoint *tracepoint);
-/* Fills in the hit's tracepoint, tid and fields. Texts point into "raw". */
-void pp_layout_decode(const struct pp_layout *layout, const char *raw, size_t size,
-		      struct pp_hit *hit);
+/* Fills in the hit's tracepoint, tid and fields, if it is one of these. Texts point into "raw". */
+bool pp_layouts_decode(const struct pp_layout *layouts, size_t count, const char *raw, size_t size,
+		       struct pp_hit *hit);
 
 #endif

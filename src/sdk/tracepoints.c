@@ -17,18 +17,11 @@ struct sample {
 	char raw[];
 };
 
-struct lost {
-	struct perf_event_header header;
-	uint64_t id, count;
-};
-
 struct traced_cpu {
 	int number;
 	int *fds; /* one per layout; the first leads the group and owns the ring */
 	size_t fd_count;
-	struct pp_ring ring;
-	const struct sample *next;
-	bool overflowed;
+	struct pp_ring *ring;
 	bool unplugged; /* the kernel drops a CPU's events for good when it goes offline */
 };
 
@@ -39,7 +32,7 @@ struct pp_tracer {
 	size_t layout_count;
 	struct pp_cpus online;
 	struct traced_cpu *cpus;
-	struct traced_cpu **heap; /* of the CPUs with a next sample, the oldest on top */
+	struct pp_ring *rings;
 	int cpu_count;
 };
 
@@ -48,7 +41,7 @@ static const struct pp_tracepoint hotplug = { "cpuhp/cpuhp_exit", .fields = { "c
 
 static void close_cpu(struct traced_cpu *cpu)
 {
-	pp_ring_unmap(&cpu->ring);
+	pp_ring_unmap(cpu->ring);
 	while (cpu->fd_count)
 		close(cpu->fds[--cpu->fd_count]);
 	cpu->unplugged = false;
@@ -74,7 +67,7 @@ static int open_event(struct pp_tracer *tracer, struct traced_cpu *cpu, uint16_t
 		return fd;
 	cpu->fds[cpu->fd_count++] = fd;
 	if (leader < 0)
-		return pp_ring_map(&cpu->ring, fd, tracer->config.ring_bytes);
+		return pp_ring_map(cpu->ring, fd, tracer->config.ring_bytes);
 	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, leader) ? -errno : 0;
 }
 
@@ -137,12 +130,13 @@ static int open_cpus(struct pp_tracer *tracer)
 	pp_cpus_present(&present);
 	pp_cpus_online(&tracer->online);
 	tracer->cpus = xcalloc(present.end, sizeof(*tracer->cpus));
-	tracer->heap = xcalloc(present.end, sizeof(struct traced_cpu *));
+	tracer->rings = xcalloc(present.end, sizeof(*tracer->rings));
 	while (tracer->cpu_count < present.end) {
 		struct traced_cpu *cpu = &tracer->cpus[tracer->cpu_count];
 		int error = 0;
 
 		cpu->number = tracer->cpu_count++;
+		cpu->ring = &tracer->rings[cpu->number];
 		cpu->fds = xcalloc(tracer->layout_count, sizeof(*cpu->fds));
 		if (pp_cpus_has(&tracer->online, cpu->number))
 			error = open_cpu(tracer, cpu);
@@ -175,85 +169,41 @@ int pp_tracer_start(struct pp_tracer *tracer)
 	return 0;
 }
 
-/* Moves on to the CPU's next sample, and says whether there is one up to "horizon". */
-static bool fetch_sample(struct pp_tracer *tracer, struct traced_cpu *cpu, uint64_t horizon)
+static void dispatch(struct pp_tracer *tracer, int cpu, const struct sample *sample)
 {
-	const struct perf_event_header *record;
+	struct pp_hit hit = { .cpu = cpu, .time = sample->time, .local_pid = sample->pid, .local_tid = sample->tid };
 
-	while ((record = pp_ring_peek(&cpu->ring)) && record->type != PERF_RECORD_SAMPLE) {
-		if (record->type == PERF_RECORD_LOST)
-			tracer->config.interrupted(tracer->config.context, cpu->number,
-						   ((const struct lost *)record)->count);
-		pp_ring_pop(&cpu->ring, record);
-	}
-	cpu->next = (const struct sample *)record;
-	/* The kernel reports a loss only with the next hit, which a checkpoint cannot wait for. */
-	if (!record && cpu->overflowed)
-		tracer->config.interrupted(tracer->config.context, cpu->number, 0);
-	return record && cpu->next->time <= horizon;
-}
-
-static void dispatch(struct pp_tracer *tracer, const struct traced_cpu *cpu)
-{
-	const struct sample *sample = cpu->next;
-	struct pp_hit hit = { .cpu = cpu->number,
-			      .time = sample->time,
-			      .local_pid = sample->pid,
-			      .local_tid = sample->tid };
-	uint16_t id;
-
-	memcpy(&id, sample->raw, sizeof(id));
-	for (size_t i = 0; i < tracer->layout_count; i++) {
-		if (tracer->layouts[i].id != id)
-			continue;
-		pp_layout_decode(&tracer->layouts[i], sample->raw, sample->size, &hit);
-		if (hit.tracepoint != &hotplug)
-			hit.tracepoint->handle(tracer->config.context, &hit);
-		else if (hit.number[0] < (uint64_t)tracer->cpu_count)
-			tracer->cpus[hit.number[0]].unplugged = true;
+	if (!pp_layouts_decode(tracer->layouts, tracer->layout_count, sample->raw, sample->size, &hit))
 		return;
-	}
+	if (hit.tracepoint != &hotplug)
+		hit.tracepoint->handle(tracer->config.context, &hit);
+	else if (hit.number[0] < (uint64_t)tracer->cpu_count)
+		tracer->cpus[hit.number[0]].unplugged = true;
 }
 
-static void sift_down(struct traced_cpu **heap, size_t count, size_t at)
+static uint64_t time_of(const struct perf_event_header *record)
 {
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		struct traced_cpu *parent = heap[at];
+	return record->type == PERF_RECORD_SAMPLE ? ((const struct sample *)record)->time : 0;
+}
 
-		child += child + 1 < count && heap[child + 1]->next->time < heap[child]->next->time;
-		if (parent->next->time <= heap[child]->next->time)
-			return;
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
+static void handle(void *context, struct pp_ring *ring, const struct perf_event_header *record)
+{
+	struct pp_tracer *tracer = context;
+	int cpu = (int)(ring - tracer->rings);
+
+	if (record->type == PERF_RECORD_SAMPLE)
+		dispatch(tracer, cpu, (const struct sample *)record);
+	else if (record->type == PERF_RECORD_LOST)
+		tracer->config.interrupted(tracer->config.context, cpu, ((const struct pp_lost *)record)->count);
 }
 
 static void merge_rings(struct pp_tracer *tracer, uint64_t horizon)
 {
-	struct traced_cpu **heap = tracer->heap;
-	size_t count = 0;
-
-	for (int i = 0; i < tracer->cpu_count; i++) {
-		struct traced_cpu *cpu = &tracer->cpus[i];
-
-		if (!cpu->fd_count)
-			continue;
-		cpu->overflowed = pp_ring_begin(&cpu->ring);
-		if (fetch_sample(tracer, cpu, horizon))
-			heap[count++] = cpu;
-	}
-	for (size_t i = count / 2; i--;)
-		sift_down(heap, count, i);
-	while (count) {
-		dispatch(tracer, heap[0]);
-		pp_ring_pop(&heap[0]->ring, &heap[0]->next->header);
-		if (!fetch_sample(tracer, heap[0], horizon))
-			heap[0] = heap[--count];
-		sift_down(heap, count, 0);
-	}
-	for (int i = 0; i < tracer->cpu_count; i++)
-		if (tracer->cpus[i].fd_count)
-			pp_ring_end(&tracer->cpus[i].ring);
+	pp_rings_merge(tracer->rings, tracer->cpu_count, horizon, &(struct pp_merge){ time_of, handle, tracer });
+	/* The kernel reports a loss only with the next hit, which a checkpoint cannot wait for. */
+	for (int cpu = 0; cpu < tracer->cpu_count; cpu++)
+		if (tracer->rings[cpu].overflowed && tracer->rings[cpu].tail == tracer->rings[cpu].head)
+			tracer->config.interrupted(tracer->config.context, cpu, 0);
 }
 
 static void follow_hotplug(struct pp_tracer *tracer)
@@ -293,7 +243,7 @@ void pp_tracer_free(struct pp_tracer *tracer)
 		free(tracer->cpus[i].fds);
 	}
 	free(tracer->cpus);
-	free(tracer->heap);
+	free(tracer->rings);
 	free(tracer->layouts);
 	free(tracer);
 }

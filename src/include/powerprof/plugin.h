@@ -20,6 +20,7 @@ enum {
 	PP_COLLECT_SLEEP = 1,
 	PP_COLLECT_FREQUENCY = 2,
 	PP_COLLECT_ENERGY = 4,
+	PP_COLLECT_HOTSPOTS = 8,
 	PP_COLLECT_ANY = 0xffff,
 };
 
@@ -112,11 +113,19 @@ struct pp_host {
 	void (*update)(struct pp_host *host, int id, uint64_t raw);
 	/* Reports a failed read, which becomes a marked gap. */
 	void (*fail)(struct pp_host *host, int id);
+
+	/* The processes that count as the app, whose children do too. None means all. */
+	const int *app_pids;
+	size_t app_pid_count;
+	/* Copies an open file into the result's "binaries" folder. Returns 0, or an errno. */
+	int (*keep_binary)(struct pp_host *host, const char *name, int fd);
 };
 
 enum {
 	PP_PLUGIN_EXCLUSIVE = 1, /* not even probed once another gives the same "provides" */
 };
+
+#define PP_NOT_NEEDED 0x7fffffff
 
 struct pp_plugin {
 	uint32_t abi;
@@ -128,7 +137,7 @@ struct pp_plugin {
 	int priority; /* the highest is probed first */
 	size_t state_size;
 
-	/* Finds the hardware and adds counters. Returns 0, or what refuse() returns. */
+	/* Finds the hardware and adds counters. Returns 0, PP_NOT_NEEDED or what refuse() does. */
 	int (*probe)(struct pp_host *host);
 	/* The rest are optional. */
 	int (*start)(struct pp_host *host);

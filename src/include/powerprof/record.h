@@ -29,9 +29,15 @@ enum pp_record_kind {
 	PP_RECORD_SUSPEND,
 	PP_RECORD_NOTE,
 	PP_RECORD_END,
+	PP_RECORD_MODULE,
+	PP_RECORD_SITE,
+	PP_RECORD_STACK,
+	PP_RECORD_PLACE,
+	PP_RECORD_MODULE_FOUND,
 
 	/* Counter readings: they go on past the data limit. */
 	PP_RECORD_SAMPLE = 64,
+	PP_RECORD_STACK_USE,
 
 	/* Detail: in time order on each CPU. */
 	PP_RECORD_SLEEP = 128,
@@ -39,6 +45,7 @@ enum pp_record_kind {
 	PP_RECORD_WAKE,
 	PP_RECORD_CPU_GAP,
 	PP_RECORD_FREQUENCY,
+	PP_RECORD_CODE_SAMPLE,
 };
 
 enum pp_edge {
@@ -58,6 +65,31 @@ enum pp_source_state {
 enum pp_target_role {
 	PP_TARGET_APP,
 	PP_TARGET_PROFILER,
+};
+
+enum pp_module_kind {
+	PP_MODULE_FILE,
+	PP_MODULE_KERNEL, /* its sites are an offset into the function that they name */
+	PP_MODULE_JIT,
+};
+
+/* How much of a module was found when finalizing. */
+enum pp_module_detail {
+	PP_DETAIL_NOTHING,
+	PP_DETAIL_EXPORTS,
+	PP_DETAIL_SYMBOLS,
+	PP_DETAIL_LINES,
+};
+
+/* The names of the sites that end a stack which could not be followed to its start. */
+#define PP_STACK_TOO_DEEP "(deeper than the stack-size)"
+#define PP_STACK_BROKEN "(no unwind information)"
+
+enum pp_stack_use {
+	PP_STACK_SLEPT,	  /* where the thread went to sleep */
+	PP_STACK_ARMED,	  /* where it set a timer that outlives the call */
+	PP_STACK_WOKEN_BY, /* where another thread woke it */
+	PP_STACK_USES,
 };
 
 enum pp_counter_gap {
@@ -146,6 +178,27 @@ struct pp_record {
 			uint64_t offline,
 				tid; /* "tid" ran, and the switch away from it went unseen */
 		} cpu_gap;
+		struct {
+			uint64_t id, kind;
+		} module; /* name (its path), subject (its build-id), reason (why it is unusable) */
+		struct {
+			uint64_t id, detail;
+		} module_found;
+		struct {
+			uint64_t id, module, address;
+		} site; /* name, if only the running system could tell it */
+		struct {
+			uint64_t id, caller, site;
+		} stack;
+		struct {
+			uint64_t site, line;
+		} place; /* name (the function), subject (its file); the innermost first */
+		struct {
+			uint64_t tid, use, stack, timeout_ns; /* holds until the next; tid 0 is all */
+		} stack_use;
+		struct {
+			uint64_t local_tid, stack;
+		} code_sample;
 		struct {
 			uint64_t khz;
 		} frequency;

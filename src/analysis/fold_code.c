@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/fold.h"
+
+struct stack_change {
+	uint64_t time;
+	uint64_t stack, timeout_ns;
+};
+
+/* One thread's stacks of one use, since the last watermark. */
+struct stack_history {
+	uint64_t key;
+	struct stack_change *changes;
+	size_t count;
+	UT_hash_handle hh;
+};
+
+struct local_tid {
+	uint64_t key, tid;
+	UT_hash_handle hh;
+};
+
+void fold_task_numbers(struct fold *fold, const struct pp_record *task)
+{
+	struct local_tid *known;
+
+	if (!task->task.local_tid || task->task.local_tid == task->task.tid)
+		return;
+	hash_find(fold->code.local_tids, &task->task.local_tid, known);
+	if (!known) {
+		known = xcalloc(1, sizeof(*known));
+		known->key = task->task.local_tid;
+		hash_add(fold->code.local_tids, known);
+	}
+	known->tid = task->task.tid;
+}
+
+void fold_code_sample(struct fold *fold, const struct pp_record *record)
+{
+	const struct thread *thread;
+	struct local_tid *known;
+	struct sums *sums;
+
+	if (fold->options.machine_wide)
+		return;
+	hash_find(fold->code.local_tids, &record->code_sample.local_tid, known);
+	thread = tasks_thread_at(&fold->catalog.tasks, known ? known->tid : record->code_sample.local_tid, record->time);
+	sums = slices_at(&fold->slices, record->time, tally_key(TALLY_CODE, record->cpu, record->code_sample.stack, thread));
+	if (sums)
+		sums->count++;
+}
+
+static struct stack_history *history_of(const struct fold *fold, uint64_t tid, enum pp_stack_use use)
+{
+	uint64_t key = tid * PP_STACK_USES + use;
+	struct stack_history *history;
+
+	hash_find(fold->code.histories, &key, history);
+	return history;
+}
+
+static void add_change(struct stack_history *history, struct stack_change change)
+{
+	if (history->count)
+		change.time = MAX(change.time, history->changes[history->count - 1].time);
+	*APPEND(history->changes, history->count) = change;
+}
+
+void fold_stack_use(struct fold *fold, const struct pp_record *record)
+{
+	enum pp_stack_use use = record->stack_use.use % PP_STACK_USES;
+	struct stack_history *history = history_of(fold, record->stack_use.tid, use);
+
+	if (!record->stack_use.tid) {
+		hash_for_each(each, fold->code.histories)
+			add_change(each, (struct stack_change){ .time = record->time });
+		return;
+	}
+	if (!history) {
+		history = xcalloc(1, sizeof(*history));
+		history->key = record->stack_use.tid * PP_STACK_USES + use;
+		hash_add(fold->code.histories, history);
+	}
+	add_change(history, (struct stack_change){ record->time, record->stack_use.stack, record->stack_use.timeout_ns });
+}
+
+static struct stack_change stack_at(const struct fold *fold, const struct pp_record *sleep, enum pp_stack_use use)
+{
+	const struct stack_history *history = history_of(fold, sleep->sleep.tid, use);
+	const struct stack_change *change =
+		history ? last_at_most(history->changes, history->count, sizeof(*change), sleep->time) : NULL;
+
+	return change ? *change : (struct stack_change){ 0 };
+}
+
+static struct wake_code code_behind(const struct fold *fold, const struct pp_record *sleep)
+{
+	struct stack_change own = { 0 };
+
+	if (sleep->sleep.origin == PP_ORIGIN_TIMER && cause_is_armed(&fold->catalog, sleep->sleep.origin_id))
+		own = stack_at(fold, sleep, PP_STACK_ARMED);
+	if (!own.stack)
+		own = stack_at(fold, sleep, PP_STACK_SLEPT);
+	return (struct wake_code){ own.timeout_ns, own.stack,
+				   sleep->sleep.origin == PP_ORIGIN_TASK ? stack_at(fold, sleep, PP_STACK_WOKEN_BY).stack : 0 };
+}
+
+static void count_wakeup(struct fold *fold, const struct pp_record *sleep, struct wake_code code)
+{
+	const struct cause *cause = cause_intern(&fold->causes, &fold->catalog.tasks, sleep, code);
+	struct sums *sums = slices_at(&fold->slices, sleep->time,
+				      fold_key(fold, TALLY_WAKEUP, sleep->cpu, thread_in_app(cause->key.thread), cause));
+
+	if (sums)
+		sums->count++;
+}
+
+void fold_wakeup(struct fold *fold, const struct pp_record *sleep)
+{
+	if (fold->code.has_wake_stacks && sleep->sleep.tid)
+		*APPEND(fold->code.waiting, fold->code.waiting_count) = *sleep;
+	else
+		count_wakeup(fold, sleep, (struct wake_code){ 0 });
+}
+
+/* Keeps the change that holds at "time", and those after it. */
+static void forget_before(struct stack_history *history, uint64_t time)
+{
+	const struct stack_change *first = last_at_most(history->changes, history->count, sizeof(*first), time);
+
+	if (!first)
+		return;
+	history->count -= first - history->changes;
+	memmove(history->changes, first, history->count * sizeof(*first));
+}
+
+void fold_settle_wakeups(struct fold *fold, uint64_t watermark)
+{
+	struct code_progress *progress = &fold->code;
+	size_t left = 0;
+
+	for (size_t i = 0; i < progress->waiting_count; i++) {
+		const struct pp_record *sleep = &progress->waiting[i];
+
+		if (sleep->time <= watermark)
+			count_wakeup(fold, sleep, code_behind(fold, sleep));
+		else
+			progress->waiting[left++] = *sleep;
+	}
+	progress->waiting_count = left;
+	/* A sleep that ended just before a flush may come with the next one. */
+	hash_for_each(history, progress->histories)
+		forget_before(history, watermark - MIN(watermark, NS_PER_S));
+}
+
+static void free_history(struct stack_history *history)
+{
+	free(history->changes);
+	free(history);
+}
+
+void code_progress_release(struct code_progress *progress)
+{
+	hash_release(progress->histories, free_history);
+	hash_release(progress->local_tids, free);
+	free(progress->waiting);
+}
