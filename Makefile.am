@@ -16,6 +16,7 @@ CLEANFILES =
 noinst_LTLIBRARIES =
 
 include src/Makefile.am
+include tui/Makefile.am
 include plugins/Makefile.am
 include tests/Makefile.am
 
