@@ -273,3 +273,28 @@ void attribution_settle(struct attribution *attribution, uint64_t watermark)
 			group->pending_count * sizeof(*group->pending));
 	}
 }
+
+void attribution_forget(struct attribution *attribution, uint64_t time, uint64_t watermark)
+{
+	for (size_t i = 0; i < attribution->group_count; i++) {
+		struct meter_group *group = &attribution->groups[i];
+		struct interval *open = &group->pending[group->pending_count - 1];
+
+		if (open->from < time) {
+			open->to = watermark;
+			open_interval(group, watermark);
+		}
+	}
+}
+
+void attribution_list_threads(const struct attribution *attribution, struct tally *threads)
+{
+	for (size_t i = 0; i < attribution->group_count; i++) {
+		const struct meter_group *group = &attribution->groups[i];
+
+		for (int k = FIT_FIRST_TASK; k < FIT_COLUMNS; k++)
+			tally_at(threads, tally_key(TALLY_RUN, 0, 0, group->columns[k]));
+		for (size_t k = 0; k < group->pending_count; k++)
+			tally_add(threads, &group->pending[k].activity);
+	}
+}

@@ -41,6 +41,10 @@ void attribution_frequency(struct attribution *attribution, unsigned int cpu, ui
 void attribution_doubt(struct attribution *attribution, uint64_t from, uint64_t to);
 /* Takes in the intervals that ended by "watermark". At the horizon, the open one too. */
 void attribution_settle(struct attribution *attribution, uint64_t watermark);
+/* Gives up on intervals that a silent meter has left open since before "time". */
+void attribution_forget(struct attribution *attribution, uint64_t time, uint64_t watermark);
+/* Adds every thread that it points to, as the subject of an entry. */
+void attribution_list_threads(const struct attribution *attribution, struct tally *threads);
 
 bool meter_group_sees(const struct meter_group *group, const struct catalog *catalog,
 		      unsigned int cpu);

@@ -3,7 +3,8 @@
 
 static void add_phase(struct schedule *schedule, uint64_t time, const char *label)
 {
-	char *name = label ? xstrdup(label) : xasprintf("mark %zu", schedule->phase_count);
+	size_t number = schedule->forgotten_phases + schedule->phase_count;
+	char *name = label ? xstrdup(label) : xasprintf("mark %zu", number);
 
 	*APPEND(schedule->phases, schedule->phase_count) = (struct phase){ name, time };
 }
@@ -36,6 +37,26 @@ void schedule_add_edge(struct schedule *schedule, enum pp_edge type, uint64_t ti
 	if (type == PP_EDGE_RESUME || (type == PP_EDGE_MARK && measuring))
 		*APPEND(schedule->spans, schedule->span_count) =
 			(struct measured){ time, FOREVER, before, schedule->phase_count - 1 };
+}
+
+void schedule_forget(struct schedule *schedule, uint64_t time)
+{
+	const struct measured *first = schedule_span_after(schedule, time);
+	size_t phases = 0;
+
+	if (first) {
+		schedule->span_count -= first - schedule->spans;
+		memmove(schedule->spans, first, schedule->span_count * sizeof(*first));
+	}
+	while (first && phases < schedule->spans->phase &&
+	       schedule->phases[phases + 1].from <= time)
+		free(schedule->phases[phases++].label);
+	schedule->forgotten_phases += phases;
+	schedule->phase_count -= phases;
+	memmove(schedule->phases, schedule->phases + phases,
+		schedule->phase_count * sizeof(*schedule->phases));
+	for (size_t i = 0; i < schedule->span_count; i++)
+		schedule->spans[i].phase -= phases;
 }
 
 void schedule_release(struct schedule *schedule)

@@ -29,11 +29,13 @@ struct schedule {
 	struct measured *spans;
 	size_t span_count;
 	struct phase *phases;
-	size_t phase_count;
+	size_t phase_count, forgotten_phases;
 };
 
 void schedule_add_edge(struct schedule *schedule, enum pp_edge type, uint64_t time,
 		       const char *label);
+/* Drops the spans and phases that ended by "time". */
+void schedule_forget(struct schedule *schedule, uint64_t time);
 void schedule_release(struct schedule *schedule);
 
 /* The first span that ends after "time", or NULL. The last one may last FOREVER. */

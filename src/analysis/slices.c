@@ -11,6 +11,9 @@ void slices_release(struct slices *slices)
 	for (size_t i = 0; i < slices->count; i++)
 		tally_release(&slices->tallies[i]);
 	free(slices->tallies);
+	for (size_t i = 0; i < slices->segment_count; i++)
+		tally_release(&slices->segments[i].tally);
+	free(slices->segments);
 }
 
 uint64_t slices_begin(const struct slices *slices)
@@ -57,6 +60,57 @@ struct piece slices_get(const struct slices *slices, size_t index)
 	return piece;
 }
 
+struct piece slices_segment_bounds(const struct slices *slices, uint64_t time)
+{
+	const struct schedule *schedule = slices->schedule;
+	const struct measured *span = schedule_span_after(schedule, time);
+	size_t phase = span ? span->phase : schedule->phase_count - 1;
+	uint64_t from = time - (time - schedule->origin) % slices->step;
+	uint64_t to = MIN(add_saturating(from, slices->step), slices_end(slices));
+
+	if (phase + 1 < schedule->phase_count)
+		to = MIN(to, schedule->phases[phase + 1].from);
+	from = MAX(MAX(from, schedule->phases[phase].from), slices_begin(slices));
+	return (struct piece){ from, to, NULL };
+}
+
+size_t slices_segment_from(const struct slices *slices, uint64_t time)
+{
+	size_t low = 0, high = slices->segment_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (slices->segments[middle].from < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static bool seek_segment(struct slices *slices, uint64_t time, const struct measured *span)
+{
+	struct piece bounds = slices_segment_bounds(slices, time);
+	size_t index = slices_segment_from(slices, bounds.from);
+	size_t later = slices->segment_count - index;
+
+	if (!later || slices->segments[index].from != bounds.from) {
+		if (slices->segment_count >= MAX_SLICES) {
+			slices->too_many = true;
+			return false;
+		}
+		APPEND(slices->segments, slices->segment_count)->from = 0;
+		memmove(&slices->segments[index + 1], &slices->segments[index],
+			later * sizeof(*slices->segments));
+		slices->segments[index] = (struct segment){ .from = bounds.from };
+	}
+	slices->changed_from = MIN(slices->changed_from, bounds.from);
+	slices->recent = (struct piece){ MAX(bounds.from, span->from), MIN(bounds.to, span->to),
+					 &slices->segments[index].tally };
+	return true;
+}
+
 /* Makes "recent" the first slice with measured time from "time" on, if that is before "limit". */
 bool slices_seek(struct slices *slices, uint64_t time, uint64_t limit)
 {
@@ -69,6 +123,8 @@ bool slices_seek(struct slices *slices, uint64_t time, uint64_t limit)
 	time = MAX(MAX(time, begin), span->from);
 	if (time >= MIN(limit, slices_end(slices)))
 		return false;
+	if (slices->slicing == SLICE_BY_SEGMENT)
+		return seek_segment(slices, time, span);
 	if (slices->slicing == SLICE_BY_STEP)
 		index = (time - begin) / slices->step;
 	else if (slices->slicing == SLICE_BY_PHASE)

@@ -12,12 +12,19 @@ enum slicing {
 	SLICE_WHOLE,
 	SLICE_BY_STEP,
 	SLICE_BY_PHASE,
+	SLICE_BY_SEGMENT, /* by step and at marks, for analysis/history.h */
 };
 
 /* A part of a span that was measured, is in the range, and lies within one slice. */
 struct piece {
 	uint64_t from, to;
 	struct tally *tally;
+};
+
+/* It lasts until the next multiple of the step, or the next mark. */
+struct segment {
+	uint64_t from;
+	struct tally tally;
 };
 
 struct slices {
@@ -27,6 +34,9 @@ struct slices {
 	uint64_t step;
 	struct tally *tallies;
 	size_t count;
+	struct segment *segments; /* in time order, in place of "tallies" */
+	size_t segment_count;
+	uint64_t changed_from; /* the start of the earliest segment that was looked up */
 	bool too_many;
 	struct piece recent; /* the bounds of the last slice that was looked up */
 };
@@ -38,6 +48,11 @@ uint64_t slices_end(const struct slices *slices);
 /* How many slices the range has, and the bounds and the tally of one. */
 size_t slices_count(const struct slices *slices);
 struct piece slices_get(const struct slices *slices, size_t index);
+
+/* The bounds of the segment that a measured time is in, without its tally. */
+struct piece slices_segment_bounds(const struct slices *slices, uint64_t time);
+/* The index of the first segment that starts at "time" or later. */
+size_t slices_segment_from(const struct slices *slices, uint64_t time);
 
 bool slices_seek(struct slices *slices, uint64_t time, uint64_t limit);
 

@@ -16,6 +16,7 @@ static struct thread *new_thread(struct tasks *tasks, uint64_t tid, struct threa
 {
 	struct thread *thread = xcalloc(1, sizeof(*thread));
 
+	tasks->thread_count++;
 	thread->key = tid;
 	thread->previous = previous;
 	if (previous)
@@ -189,6 +190,29 @@ static void free_thread(struct tasks *tasks, struct thread *thread)
 	}
 	free(thread->name);
 	free(thread);
+	tasks->thread_count--;
+}
+
+void tasks_forget(struct tasks *tasks,
+		  bool (*needed)(const struct thread *thread, bool is_latest, void *context),
+		  void *context)
+{
+	struct thread *latest, *next;
+
+	HASH_ITER(hh, tasks->threads, latest, next) {
+		for (struct thread **link = &latest->previous, *thread; (thread = *link);) {
+			if (needed(thread, false, context)) {
+				link = &thread->previous;
+			} else {
+				*link = thread->previous;
+				free_thread(tasks, thread);
+			}
+		}
+		if (!latest->previous && !needed(latest, true, context)) {
+			HASH_DEL(tasks->threads, latest);
+			free_thread(tasks, latest);
+		}
+	}
 }
 
 void tasks_release(struct tasks *tasks)

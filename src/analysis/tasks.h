@@ -36,6 +36,7 @@ struct tasks {
 	struct awaited_pid *awaited;
 	char *app_cgroup;
 	uint64_t process_count;
+	size_t thread_count;
 	bool has_app;
 };
 
@@ -43,6 +44,10 @@ void tasks_describe(struct tasks *tasks, const struct pp_record *record);
 void tasks_add_target(struct tasks *tasks, const struct pp_record *record);
 /* Never NULL, unless "tid" is 0: a thread that was not described yet has no name or process. */
 struct thread *tasks_thread_at(struct tasks *tasks, uint64_t tid, uint64_t time);
+/* Frees the threads that are not "needed", and the processes that this leaves empty. */
+void tasks_forget(struct tasks *tasks,
+		  bool (*needed)(const struct thread *thread, bool is_latest, void *context),
+		  void *context);
 void tasks_release(struct tasks *tasks);
 
 /* These accept NULL, and give NULL or NAN for what is not known. */

@@ -82,7 +82,8 @@ static void on_sample(struct deadline *deadline)
 	struct window *window = container_of(deadline, struct window, sample);
 	struct pp_moment moment = moment_now(window, false);
 
-	moment.overdue = deadline->when - window->last_full_read > window->safe_period;
+	moment.overdue = window->every_meter ||
+			 deadline->when - window->last_full_read > window->safe_period;
 	read_counters(window, &moment);
 }
 
@@ -220,6 +221,13 @@ void window_mark(struct window *window, const char *label)
 	emit_edge(window, PP_EDGE_MARK, moment.time, label);
 	if (window->measuring)
 		read_counters(window, &moment);
+}
+
+void window_peek(struct window *window)
+{
+	if (window->measuring)
+		on_sample(&window->sample);
+	on_flush(&window->flush);
 }
 
 void window_end(struct window *window)

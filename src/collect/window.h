@@ -8,7 +8,8 @@
 struct window {
 	struct sources *sources;
 	struct deadline sample, flush;
-	bool quiet; /* wake no CPU between the edges */
+	bool quiet;	  /* wake no CPU between the edges */
+	bool every_meter; /* even so, read the meters of other packages at each sample */
 	bool measuring, limited;
 	uint64_t began, resumed, measured_ns;
 	uint64_t safe_period, last_full_read;
@@ -23,6 +24,8 @@ void window_begin(struct window *window, bool paused);
 void window_resume(struct window *window);
 void window_pause(struct window *window);
 void window_mark(struct window *window, const char *label);
+/* Samples and flushes now, ahead of time. */
+void window_peek(struct window *window);
 void window_end(struct window *window);
 uint64_t window_measured_ns(const struct window *window);
 
