@@ -41,6 +41,9 @@ PP_OPTION([powercap], [the powercap plugin], [
 PP_OPTION([cpupower], [the cpuidle and cpufreq plugins], [
 	PP_NEED_HEADER([cpuidle.h], [libcpupower-dev], [cpuidle and cpufreq (or --disable-cpupower)])
 ])
+PP_OPTION([screen], [the screen of -live and -view], [
+	PP_NEED_PACKAGE([NCURSES], [ncursesw], [libncurses-dev], [the screen (or --disable-screen)])
+])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
 

@@ -41,6 +41,12 @@ HANDLER(set_quiet)
 	return NULL;
 }
 
+HANDLER(set_live)
+{
+	arguments->live = arguments->collect.capture_app_output = true;
+	return NULL;
+}
+
 HANDLER(set_duration)
 {
 	return parse_amount(value, SHORTEST_TIME_S, NS_PER_S, &arguments->collect.duration_ns);
@@ -188,6 +194,7 @@ HANDLER(sort_descending)
 }
 
 #define TABLES (ACTION_REPORT | ACTION_CHECK)
+#define SOURCES (ACTION_COLLECT | ACTION_CHECK | ACTION_LIVE)
 #define ANY_ACTION (~0U)
 
 static const struct option_spec {
@@ -200,16 +207,18 @@ static const struct option_spec {
 	{ "report", "R", set_operand, ACTION_REPORT, .is_action = true },
 	{ "command", NULL, set_operand, ACTION_COMMAND, .is_action = true },
 	{ "check", NULL, set_operand, ACTION_CHECK, .is_action = true, .is_flag = true },
+	{ "view", NULL, set_result, ACTION_VIEW, .is_action = true },
+	{ "live", NULL, set_live, ACTION_COLLECT | ACTION_LIVE, .is_flag = true },
 	{ "help", "h", set_operand, ACTION_HELP, .is_action = true, .is_flag = true },
 	{ "version", NULL, set_operand, ACTION_VERSION, .is_action = true, .is_flag = true },
 	{ "result-dir", "r", set_result,
 	  .actions = ACTION_COLLECT | ACTION_REPORT | ACTION_COMMAND },
 	{ "quiet", "q", set_quiet, ANY_ACTION, .is_flag = true },
-	{ "duration", "d", set_duration, .actions = ACTION_COLLECT },
+	{ "duration", "d", set_duration, .actions = ACTION_COLLECT | ACTION_LIVE },
 	{ "interval", NULL, set_interval, .actions = ACTION_COLLECT | ACTION_REPORT },
-	{ "knob", "k", add_knob, .actions = ACTION_COLLECT | ACTION_CHECK },
-	{ "plugin", NULL, add_plugins, .actions = ACTION_COLLECT | ACTION_CHECK },
-	{ "require", NULL, add_required, .actions = ACTION_COLLECT | ACTION_CHECK },
+	{ "knob", "k", add_knob, .actions = SOURCES },
+	{ "plugin", NULL, add_plugins, .actions = SOURCES },
+	{ "require", NULL, add_required, .actions = SOURCES },
 	{ "target-pid", NULL, set_target_pid, .actions = ACTION_COLLECT },
 	{ "target-process", NULL, set_target_process, .actions = ACTION_COLLECT },
 	{ "target-cgroup", NULL, set_target_cgroup, .actions = ACTION_COLLECT },
@@ -270,6 +279,9 @@ static char *check_together(const struct arguments *arguments, const bool *given
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
 		if (given[i] && !(specs[i].actions & arguments->action))
 			return xasprintf("-%s does not go with this action", specs[i].name);
+	if (collect->app && arguments->action == ACTION_LIVE)
+		return xstrdup(
+			"-live alone runs no app; try: powerprof -collect sleep -live -- APP");
 	if (collect->app && arguments->action != ACTION_COLLECT)
 		return xasprintf("unexpected argument '%s'; a result is named with -r",
 				 collect->app[0]);
@@ -298,6 +310,8 @@ char *arguments_parse(struct arguments *arguments, int argc, char **argv)
 		given[found - FIRST_OPTION] = true;
 		error = take_option(arguments, &specs[found - FIRST_OPTION], optarg);
 	}
+	if (arguments->live && !arguments->action)
+		arguments->action = ACTION_LIVE;
 	if (optind < argc)
 		arguments->collect.app = argv + optind;
 	/* Where the decimal mark is a comma, spreadsheets expect semicolons. */

@@ -14,8 +14,10 @@ enum action {
 	ACTION_REPORT = 1 << 1,
 	ACTION_COMMAND = 1 << 2,
 	ACTION_CHECK = 1 << 3,
-	ACTION_HELP = 1 << 4,
-	ACTION_VERSION = 1 << 5,
+	ACTION_LIVE = 1 << 4,
+	ACTION_VIEW = 1 << 5,
+	ACTION_HELP = 1 << 29,
+	ACTION_VERSION = 1 << 30,
 };
 
 enum format {
@@ -28,7 +30,7 @@ struct arguments {
 	enum action action;
 	const char *operand; /* the action's own value */
 	const char *result;
-	bool quiet;
+	bool quiet, live;
 	struct collect_options collect;
 	struct query query;
 	uint64_t range_from, range_to;
@@ -45,6 +47,8 @@ int run_collect(const struct arguments *arguments);
 int run_report(const struct arguments *arguments);
 int run_command(const struct arguments *arguments);
 int run_check(const struct arguments *arguments);
+int run_live(const struct arguments *arguments);
+int run_view(const struct arguments *arguments);
 int run_help(void);
 
 /* Prints a line on standard error, as text whatever names are in it. */

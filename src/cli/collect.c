@@ -3,6 +3,7 @@
 #include "collect/session.h"
 #include "report/digest.h"
 #include "report/reports.h"
+#include "tui/tui.h"
 
 #define PATIENCE_NS (3 * NS_PER_S)
 
@@ -42,12 +43,12 @@ static int exit_status(const struct session *session)
 	return session->write_error ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
 }
 
-int run_collect(const struct arguments *arguments)
+static int collect(const struct arguments *arguments, struct tui *tui)
 {
 	const struct collect_options *options = &arguments->collect;
 	AUTO_FREE char *result = NULL;
 	struct session session;
-	char *error = session_begin(&session, options, NULL);
+	char *error = session_begin(&session, options, tui ? tui_observer(tui) : NULL);
 	int status;
 
 	if (error) {
@@ -57,7 +58,9 @@ int run_collect(const struct arguments *arguments)
 		session_release(&session);
 		return fail(status, error);
 	}
-	if (!arguments->quiet)
+	if (tui)
+		tui_watch(tui, &session);
+	else if (!arguments->quiet)
 		announce(&session);
 	while (session_running(&session))
 		loop_turn(&session.loop);
@@ -76,4 +79,28 @@ int run_collect(const struct arguments *arguments)
 	if (!arguments->quiet)
 		print_digest(options->app ? stderr : stdout, result);
 	return status;
+}
+
+int run_collect(const struct arguments *arguments)
+{
+	struct tui *tui = NULL;
+	char *error = arguments->live ? tui_open(&tui, "-collect sleep, without -live,") : NULL;
+	int status;
+
+	if (error)
+		return fail(arguments->collect.app ? EXIT_OWN_FAILURE : EXIT_FAILURE, error);
+	status = collect(arguments, tui);
+	tui_close(tui);
+	return status;
+}
+
+int run_live(const struct arguments *arguments)
+{
+	struct arguments live = *arguments;
+
+	live.quiet = live.collect.keep_nothing = true;
+	live.collect.types = PP_COLLECT_SLEEP | PP_COLLECT_FREQUENCY;
+	live.collect.type_names = "sleep,frequency";
+	live.collect.interval_ns = NS_PER_S;
+	return run_collect(&live);
 }

@@ -25,6 +25,8 @@ int run_help(void)
 	      "  -sort-asc COL  -sort-desc COL  -format text|csv|json  -report-output FILE\n"
 	      "  -csv-delimiter comma|semicolon|tab|CHAR  -decimal-comma\n"
 	      "\n"
+	      "powerprof -live       the screen, live; add it to -collect to keep a result\n"
+	      "powerprof -view DIR   the screen, on a result\n"
 	      "powerprof -command pause|resume|stop|status|mark[=LABEL] [-r DIR]\n"
 	      "powerprof -check      what can be measured here, and how to get the rest\n"
 	      "\n"

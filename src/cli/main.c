@@ -28,7 +28,8 @@ static bool drop_file_capabilities(void)
 
 static int run(const struct arguments *arguments)
 {
-	if (!(arguments->action & (ACTION_COLLECT | ACTION_CHECK)) && !drop_file_capabilities())
+	if (!(arguments->action & (ACTION_COLLECT | ACTION_CHECK | ACTION_LIVE)) &&
+	    !drop_file_capabilities())
 		return fail(EXIT_FAILURE, xstrdup("cannot give up capabilities"));
 	switch (arguments->action) {
 	case ACTION_COLLECT:
@@ -39,6 +40,10 @@ static int run(const struct arguments *arguments)
 		return run_command(arguments);
 	case ACTION_CHECK:
 		return run_check(arguments);
+	case ACTION_LIVE:
+		return run_live(arguments);
+	case ACTION_VIEW:
+		return run_view(arguments);
 	case ACTION_VERSION:
 		puts(PACKAGE_STRING);
 		return output_close(stdout, arguments);

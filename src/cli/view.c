@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+#include "record/result.h"
+#include "tui/tui.h"
+
+int run_view(const struct arguments *arguments)
+{
+	struct tui *tui = NULL;
+	char *error = NULL;
+	AUTO_FREE char *result = result_find(arguments->result, &error);
+
+	error = error ?: tui_open(&tui, "-report summary") ?: tui_view(tui, result);
+	tui_close(tui);
+	return error ? fail(EXIT_FAILURE, error) : EXIT_SUCCESS;
+}
