@@ -4,7 +4,9 @@
 #include "report/render.h"
 
 #define GAP 2
+/* Where the user can scroll to the other columns, and where not. */
 #define NARROWEST_TEXT 15
+#define NARROWEST_FIXED_TEXT 6
 #define LEAST_GAUGE 8
 #define WIDEST_GAUGE 40
 
@@ -54,12 +56,14 @@ static char **measure(struct grid *grid, const struct table *table)
 /* Names give way before numbers do, the widest first. */
 static void shrink_texts(struct grid *grid, const struct table *table, int excess)
 {
+	int narrowest = grid->cursor < 0 ? NARROWEST_FIXED_TEXT : NARROWEST_TEXT;
+
 	for (; excess > 0; excess--) {
 		short *widest = NULL;
 
 		for (int i = 0; i < columns_of(table); i++)
 			if (table->columns[i].type == COLUMN_TEXT &&
-			    grid->width[i] > (widest ? *widest : NARROWEST_TEXT))
+			    grid->width[i] > (widest ? *widest : narrowest))
 				widest = &grid->width[i];
 		if (!widest)
 			return;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tui/residency.h"
 
+#define LABEL_SIZE 64
+
 const char *const basis_names[BASIS_COUNT] = { "requested", "achieved", "package" };
 
 static enum basis basis_of(const struct table *table, const union cell *row)
@@ -102,19 +104,48 @@ void pen_residency(struct pen *pen, const struct residency *residency, int width
 	pen_repeat(&bar, STYLE_RULE, GLYPH(L'·', L'?'), width);
 }
 
+/* Without its brackets. Returns its width. */
+static int label_share(char text[static LABEL_SIZE], const struct state_share *share, int decimals)
+{
+	int length = (int)strlen(share->name), bracket = *share->name == '(' && length > 2;
+
+	snprintf(text, LABEL_SIZE, "%.*s %.*f%%", length - 2 * bracket, share->name + bracket,
+		 decimals, share->percent);
+	return draw_width(text);
+}
+
+/* "least" is the smallest share that is named, in percent. */
+static int legend_width(const struct residency *residency, double least, int decimals)
+{
+	char text[LABEL_SIZE];
+	int width = -1;
+
+	for (int i = 0; i < residency->count; i++)
+		if (residency->shares[i].percent >= least)
+			width += label_share(text, &residency->shares[i], decimals) + 2 +
+				 2 * decimals;
+	return width;
+}
+
+/* Short of room, it gives up the decimals, and then the smallest shares. */
 void pen_legend(struct pen *pen, const struct residency *residency)
 {
+	int room = pen->end - pen->x, decimals = legend_width(residency, 0.05, 1) <= room + 1;
+	double least = decimals ? 0.05 : 0.5;
+	char text[LABEL_SIZE];
+
+	while (!decimals && least < 25 && legend_width(residency, least, 0) > room)
+		least *= 1.5;
 	for (int i = 0; i < residency->count; i++) {
 		const struct state_share *share = &residency->shares[i];
-		int length = (int)strlen(share->name), bracket = *share->name == '(' && length > 2;
 
-		/* The rest would read as 0.0%. */
-		if (!(share->percent >= 0.05))
+		if (!(share->percent >= least))
 			continue;
+		label_share(text, share, decimals);
 		if (share->level >= 0)
 			pen_depth(pen, share->level, 1);
-		pen_print(pen, STYLE_PLAIN, " %.*s %.1f%%", length - 2 * bracket,
-			  share->name + bracket, share->percent);
-		pen_repeat(pen, STYLE_PLAIN, ' ', 2);
+		pen_take(pen, decimals);
+		pen_text(pen, STYLE_PLAIN, text);
+		pen_take(pen, 1 + decimals);
 	}
 }

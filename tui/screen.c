@@ -150,6 +150,10 @@ void screen_draw(struct screen *screen)
 		draw_wrapped(area, STYLE_WARNING, text);
 		return;
 	}
+	/* Also under a view that has no use for them, or old sums would hold on to their threads.
+	 */
+	if (screen->feed.session)
+		screen_stretch(screen);
 	area_take_top(&body, 2);
 	area_take_bottom(&body, 2);
 	if (screen->helping)

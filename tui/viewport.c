@@ -26,21 +26,33 @@ static bool is_edge(const struct screen *screen, uint64_t time)
 }
 
 /* From the anchor's column to the cursor's, on round times or on marks. */
+static struct period column_at(const struct viewport *viewport, int column)
+{
+	return plot_column(&(struct plot){ .period = viewport->period },
+			   clamp(column, 0, viewport->area.width - 1), viewport->area.width);
+}
+
+static struct period column_around(const struct viewport *viewport, uint64_t time)
+{
+	if (time < viewport->period.from || time >= viewport->period.to)
+		return (struct period){ time, time + 1 };
+	return column_at(viewport, viewport_column(viewport, time));
+}
+
+/* From the anchor's column to the cursor's, on round times or on marks. */
 static struct period selection_in_hand(const struct viewport *viewport, const struct screen *screen)
 {
-	uint64_t origin = screen_catalog(screen)->schedule.origin, column = column_ns(viewport);
-	uint64_t from = MIN(viewport->anchor, viewport->cursor);
-	uint64_t to = MAX(viewport->anchor, viewport->cursor);
+	uint64_t origin = screen_catalog(screen)->schedule.origin;
+	uint64_t first = MIN(viewport->anchor, viewport->cursor);
+	uint64_t last = MAX(viewport->anchor, viewport->cursor);
 	uint64_t step = screen->feed.whole.fold.slices.step;
+	uint64_t from = MAX(column_around(viewport, first).from, origin) - origin;
+	uint64_t to = column_around(viewport, last).to - origin;
 
-	if (!screen->feed.session && to - from < SNAPPING_SEGMENTS * step)
-		step = round_step(column);
-	if (!is_edge(screen, to) || to == from) {
-		to += column / 2;
-		to += step - (to - origin) % step;
-	}
-	if (!is_edge(screen, from))
-		from -= (from - origin) % step;
+	if (!screen->feed.session && last - first < SNAPPING_SEGMENTS * step)
+		step = round_step(column_ns(viewport));
+	from = is_edge(screen, first) ? first : origin + from / step * step;
+	to = is_edge(screen, last) && last > first ? last : origin + howmany(to, step) * step;
 	return (struct period){ from, within(to, from, screen_extent(screen).to) };
 }
 
@@ -169,11 +181,9 @@ static void begin_or_end_selection(struct viewport *viewport, struct screen *scr
 
 static void point_at(struct viewport *viewport, struct screen *screen, int x)
 {
-	struct area area = viewport->area;
-	struct period column = plot_column(&(struct plot){ .period = viewport->period },
-					   clamp(x - area.x, 0, area.width - 1), area.width);
+	struct period column = column_at(viewport, x - viewport->area.x);
 
-	put_cursor(viewport, screen, column.from + 1);
+	put_cursor(viewport, screen, column.from + period_ns(column) / 2);
 }
 
 static bool take_mouse(struct viewport *viewport, struct screen *screen, struct input input)

@@ -8,7 +8,9 @@
 #define NUMBER_WIDTH 4
 #define FIGURES_WIDTH 16
 #define MHZ_WIDTH 5
-#define LEAST_TILE 8
+#define LABEL_WIDTH 11
+#define LEAST_TILE 4
+#define LEAST_NUMBERED_TILE 12
 #define WIDEST_TILE 32
 
 struct cpu_row {
@@ -26,7 +28,8 @@ struct sheet {
 	double top_mhz[2];
 	bool by_cluster;
 	int bar_width, gauge_width;
-	int tiles; /* CPUs on a line, or 0 for a line with figures each */
+	int tiles;     /* CPUs on a line, or 0 for a line with figures each */
+	bool numbered; /* each tile, and not just the first of its line */
 	struct area area;
 	int line; /* the next to be drawn, less what has scrolled away */
 };
@@ -104,28 +107,34 @@ static void sort_rows(struct sheet *sheet, const struct catalog *catalog)
 	sheet->by_cluster = clusters > packages && sheet->count > 2 * clusters;
 }
 
-static void choose_layout(struct sheet *sheet)
+static void choose_tiles(struct sheet *sheet)
+{
+	int room = sheet->area.width - NUMBER_WIDTH;
+
+	sheet->tiles = 1;
+	while (room / (2 * sheet->tiles) >= LEAST_TILE &&
+	       (room / sheet->tiles > WIDEST_TILE ||
+		(int)sheet->count / sheet->tiles > sheet->area.height * 2 / 3))
+		sheet->tiles *= 2;
+	sheet->numbered = room / sheet->tiles >= LEAST_NUMBERED_TILE;
+}
+
+static void choose_widths(struct sheet *sheet)
 {
 	int bars = 1 + (sheet->wholes[BASIS_ACHIEVED].count > 0);
 	int speeds = (sheet->top_mhz[0] > 0) + (sheet->top_mhz[1] > 0);
 	int room = sheet->area.width - NUMBER_WIDTH - FIGURES_WIDTH;
-	bool crowded = (int)sheet->count > 2 * sheet->area.height;
 
 	sheet->gauge_width = room / 12;
 	sheet->bar_width = (room - speeds * (MHZ_WIDTH + 1 + sheet->gauge_width)) / bars - 2;
-	if (crowded == other_form)
-		return;
-	sheet->tiles = 1;
-	while (sheet->area.width / (2 * sheet->tiles) >= LEAST_TILE &&
-	       (sheet->area.width / sheet->tiles > WIDEST_TILE ||
-		(int)sheet->count / sheet->tiles > sheet->area.height / 2))
-		sheet->tiles *= 2;
 }
 
 static void draw_heading(const struct sheet *sheet, struct pen pen)
 {
 	if (sheet->tiles) {
-		pen_text(&pen, STYLE_BAR, " cpu, and its requested states; g shows the figures");
+		pen_print(&pen, STYLE_BAR,
+			  "  cpu  requested states, %d CPUs a line; g shows the figures",
+			  sheet->tiles);
 		pen_repeat(&pen, STYLE_BAR, ' ', pen.end);
 		return;
 	}
@@ -165,18 +174,19 @@ static void draw_cpu(const struct sheet *sheet, const struct cpu_row *row, struc
 	}
 }
 
-static void draw_group(struct sheet *sheet, size_t first)
+static void draw_package(struct sheet *sheet, size_t first)
 {
 	const struct cpu_row *row = &sheet->rows[first];
 	bool new_package = !first || row[-1].package != row->package;
 	struct pen pen;
+	bool by_cluster = sheet->by_cluster && (!sheet->tiles || sheet->numbered);
 
-	/* Tiles have no room for more: there, a cluster only starts a line. */
-	if (sheet->tiles && !new_package && sheet->area.height < (int)sheet->count / 5)
+	/* Small tiles have no room for more: there, a cluster only starts a line. */
+	if (!new_package && !by_cluster)
 		return;
 	pen = pen_at(sheet->area, sheet->line++);
 	pen_print(&pen, STYLE_TITLE, "package %d ", row->package);
-	if (sheet->by_cluster && row->cluster >= 0)
+	if (by_cluster && row->cluster >= 0)
 		pen_print(&pen, STYLE_TITLE, " cluster %d ", row->cluster);
 	if (new_package && row->states[BASIS_PACKAGE].count) {
 		pen_take(&pen, 1);
@@ -185,51 +195,63 @@ static void draw_group(struct sheet *sheet, size_t first)
 	pen_repeat(&pen, STYLE_RULE, GLYPH(L'─', L'-'), pen.end);
 }
 
+static void draw_tile(const struct sheet *sheet, const struct cpu_row *row, struct pen *pen)
+{
+	int room = sheet->area.width;
+
+	if (sheet->numbered || pen->x == sheet->area.x)
+		pen_number(pen, STYLE_FAINT, NUMBER_WIDTH, 0, row->cpu);
+	pen_take(pen, 1);
+	pen_residency(pen, &row->states[BASIS_REQUESTED],
+		      sheet->numbered ? room / sheet->tiles - NUMBER_WIDTH - 1
+				      : (room - NUMBER_WIDTH) / sheet->tiles - 1);
+}
+
 static void draw_rows(struct sheet *sheet)
 {
-	int per_line = MAX(sheet->tiles, 1), tile_width = sheet->area.width / per_line, place = 0;
 	struct pen pen = { 0 };
+	int place = 0;
 
 	for (size_t i = 0; i < sheet->count; i++, place++) {
-		const struct cpu_row *row = &sheet->rows[i];
-
 		if (!i || !same_group(sheet, i - 1, i)) {
-			draw_group(sheet, i);
+			draw_package(sheet, i);
 			place = 0;
 		}
-		if (place % per_line == 0)
+		if (place % MAX(sheet->tiles, 1) == 0)
 			pen = pen_at(sheet->area, sheet->line++);
-		if (!sheet->tiles) {
-			draw_cpu(sheet, row, pen);
-			continue;
-		}
-		pen_number(&pen, STYLE_FAINT, NUMBER_WIDTH, 0, row->cpu);
-		pen_residency(&pen, &row->states[BASIS_REQUESTED], tile_width - NUMBER_WIDTH);
+		if (sheet->tiles)
+			draw_tile(sheet, &sheet->rows[i], &pen);
+		else
+			draw_cpu(sheet, &sheet->rows[i], pen);
 	}
 }
 
-static void draw_legends(const struct sheet *sheet, const struct catalog *catalog,
+/* "why" is NULL, or is freed. */
+static struct pen draw_note(struct area *area, const char *label, char *why)
+{
+	struct area line = area_inset(*area);
+	struct pen pen = pen_at(line, 0), title = pen_take(&pen, LABEL_WIDTH);
+
+	pen_text(&title, STYLE_FAINT, label);
+	area_take_left(&line, LABEL_WIDTH);
+	area_take_top(area, why ? draw_wrapped(area_take_top(&line, 2), STYLE_FAINT, why) : 1);
+	free(why);
+	return pen;
+}
+
+static void draw_legends(const struct sheet *sheet, const struct catalog *catalog, bool as_tiles,
 			 struct area *area)
 {
-	bool has_mhz = sheet->top_mhz[0] > 0 || sheet->top_mhz[1] > 0;
-	AUTO_FREE char *why = has_mhz ? NULL : why_missing(catalog, "frequency");
+	for (int basis = 0; basis < (as_tiles ? BASIS_ACHIEVED : BASIS_PACKAGE); basis++) {
+		const struct residency *whole = &sheet->wholes[basis];
+		struct pen pen = draw_note(
+			area, basis_names[basis],
+			whole->count ? NULL : why_missing(catalog, basis ? "residency" : "idle"));
 
-	for (int basis = 0; basis < BASIS_PACKAGE; basis++) {
-		AUTO_FREE char *no_states =
-			sheet->wholes[basis].count
-				? NULL
-				: why_missing(catalog, basis ? "residency" : "idle");
-		struct pen pen = pen_at(area_inset(area_take_top(area, 1)), 0);
-
-		pen_cell(&pen, STYLE_FAINT, 11, false, basis_names[basis]);
-		pen_legend(&pen, &sheet->wholes[basis]);
-		pen_text(&pen, STYLE_FAINT, no_states ?: "");
+		pen_legend(&pen, whole);
 	}
-	if (why) {
-		struct pen pen = pen_at(area_inset(area_take_top(area, 1)), 0);
-
-		pen_print(&pen, STYLE_FAINT, "%-11s%s", "MHz", why);
-	}
+	if (!as_tiles && sheet->top_mhz[0] == 0 && sheet->top_mhz[1] == 0)
+		draw_note(area, "MHz", why_missing(catalog, "frequency"));
 }
 
 static void draw(struct screen *screen, struct area area)
@@ -238,6 +260,7 @@ static void draw(struct screen *screen, struct area area)
 	struct table machine, states;
 	struct sheet sheet = { 0 };
 	struct area heading;
+	bool as_tiles;
 
 	if (!stretch)
 		return;
@@ -247,10 +270,13 @@ static void draw(struct screen *screen, struct area area)
 	read_states(&sheet, &states, stretch->catalog->cpu_end);
 	sort_rows(&sheet, stretch->catalog);
 
-	draw_legends(&sheet, stretch->catalog, &area);
+	as_tiles = ((int)sheet.count > 2 * area.height) != other_form;
+	draw_legends(&sheet, stretch->catalog, as_tiles, &area);
 	heading = area_take_top(&area, 1);
 	sheet.area = area_inset(area);
-	choose_layout(&sheet);
+	choose_widths(&sheet);
+	if (as_tiles)
+		choose_tiles(&sheet);
 	draw_heading(&sheet, pen_at(heading, 0));
 	page = area.height;
 	scrolled = clamp(scrolled, 0, line_count - page);
