@@ -4,8 +4,6 @@
 #define LEAST_WIDTH 60
 #define LEAST_HEIGHT 15
 #define CONTROL(letter) ((letter)&0x1f)
-/* While a result loads, the figures are of this many of its latest segments. */
-#define LOADING_SEGMENTS 2
 
 const struct view *const views[] = { &overview_view,  &wakeups_view,  &cpus_view,
 				     &processes_view, &timeline_view, &reports_view };
@@ -32,8 +30,8 @@ static struct period wanted_period(const struct screen *screen)
 {
 	const struct fold *fold = &screen->feed.whole.fold;
 	uint64_t origin = fold->catalog.schedule.origin, to = screen_extent(screen).to;
-	uint64_t recent =
-		screen->feed.loading ? LOADING_SEGMENTS * fold->slices.step : screen->recent_ns;
+	/* While a result loads, the figures are of the latest that was read. */
+	uint64_t recent = screen->feed.loading ? fold->slices.step : screen->recent_ns;
 	uint64_t from = to - MIN(recent, to - origin);
 
 	if (period_ns(screen->selection))

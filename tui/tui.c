@@ -11,7 +11,7 @@
 #define FIRST_FRAME (260 * NS_PER_MS)
 /* Reading goes on for this long between looks at the keyboard, and between frames. */
 #define WORK_TURN (20 * NS_PER_MS)
-#define PROGRESS_PERIOD (250 * NS_PER_MS)
+#define PROGRESS_PERIOD (400 * NS_PER_MS)
 
 struct tui {
 	struct screen screen;
@@ -174,10 +174,9 @@ char *tui_view(struct tui *tui, const char *result)
 			feed_follow(feed);
 		if (changed || due)
 			show_frame(screen);
-		if (due || !isnan(feed_progress(feed)))
-			next_look = MIN(due ? FOREVER : next_look,
-					now_ns() + (isnan(feed_progress(feed)) ? NS_PER_S
-									       : PROGRESS_PERIOD));
+		next_look =
+			MIN(due ? FOREVER : next_look,
+			    now_ns() + (isnan(feed_progress(feed)) ? NS_PER_S : PROGRESS_PERIOD));
 		if (!screen->quitting)
 			wait_for_input(feed, next_look, &mask);
 	}

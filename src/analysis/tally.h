@@ -44,6 +44,7 @@ struct tally_entry {
 
 struct tally {
 	struct tally_entry *entries;
+	struct tally_block *blocks;
 };
 
 static inline struct tally_key tally_key(enum tally_kind kind, unsigned int cpu, uint32_t index,
