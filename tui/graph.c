@@ -42,8 +42,10 @@ static void draw_column(struct area area, int column, double fraction, enum styl
 			bool has_cursor)
 {
 	const wchar_t *glyphs = GLYPH(L" ▁▂▃▄▅▆▇█", L" __..::##");
+	/* Graphs of one line are stacked, and would run into each other. */
+	int most = area.height > 1 ? area.height * STEPS : STEPS - 2;
 	/* What was measured is never blank, as that is how unknown looks. */
-	int steps = isnan(fraction) ? 0 : MAX((int)lround(fraction * area.height * STEPS), 1);
+	int steps = isnan(fraction) ? 0 : MAX((int)lround(fraction * most), 1);
 
 	for (int line = area.height - 1; line >= 0 && (steps > 0 || has_cursor); line--) {
 		wchar_t glyph = steps > 0 ? glyphs[MIN(steps, STEPS)] : GLYPH(L'│', L'|');

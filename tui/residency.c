@@ -70,6 +70,14 @@ enum basis residency_read(struct residency *residency, const struct table *table
 	return basis_of(table, first);
 }
 
+void residency_match_levels(struct residency *achieved, const struct residency *requested)
+{
+	for (int i = 0; i < achieved->count; i++)
+		for (int k = 0; k < requested->count; k++)
+			if (streq(achieved->shares[i].name, requested->shares[k].name))
+				achieved->shares[i].level = requested->shares[k].level;
+}
+
 void residency_of_machine(struct residency wholes[BASIS_COUNT], struct screen *screen,
 			  struct table *table)
 {
@@ -88,6 +96,7 @@ void residency_of_machine(struct residency wholes[BASIS_COUNT], struct screen *s
 
 		wholes[basis] = whole;
 	}
+	residency_match_levels(&wholes[BASIS_ACHIEVED], &wholes[BASIS_REQUESTED]);
 }
 
 void pen_residency(struct pen *pen, const struct residency *residency, int width)

@@ -30,6 +30,8 @@ enum basis residency_read(struct residency *residency, const struct table *table
 /* Fills one for each basis, for all CPUs together. The names last as long as the table. */
 void residency_of_machine(struct residency wholes[BASIS_COUNT], struct screen *screen,
 			  struct table *table);
+/* Gives a state the colour that it has where it was requested. */
+void residency_match_levels(struct residency *achieved, const struct residency *requested);
 void pen_residency(struct pen *pen, const struct residency *residency, int width);
 void pen_legend(struct pen *pen, const struct residency *residency);
 

@@ -35,6 +35,7 @@ static void fill_point(struct trend_point *point, const struct stretch *stretch)
 	values[SERIES_BUSY] = (float)figures.busy_percent;
 	values[SERIES_REQUESTED_MHZ] = (float)figures.requested_mhz;
 	values[SERIES_BUSY_MHZ] = (float)figures.busy_mhz;
+	values[SERIES_UNHALTED] = (float)(figures.usage.unhalted / figures.usage.counted);
 	hash_for_each(counter, catalog->counters)
 		if (counter->about.role == PP_ROLE_ENERGY && meter < SERIES_DEPTH)
 			values[meter++] = (float)stretch_counter(stretch, counter).average;
@@ -97,6 +98,8 @@ double trend_mean(const struct trend *trend, struct period period, size_t series
 		double weight = (double)(MIN(period.to, point->period.to) -
 					 MAX(period.from, point->period.from));
 
+		if (series == SERIES_BUSY_MHZ)
+			weight *= point->values[SERIES_UNHALTED];
 		for (size_t k = series; k < MIN(series + count, point->count); k++) {
 			if (!isfinite(point->values[k]))
 				continue;

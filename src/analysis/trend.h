@@ -14,7 +14,8 @@ enum series {
 	SERIES_BUSY,
 	SERIES_REQUESTED_MHZ,
 	SERIES_BUSY_MHZ,
-	SERIES_METER,				    /* plus its place among the meters */
+	SERIES_UNHALTED, /* the share of the time that SERIES_BUSY_MHZ is the mean of */
+	SERIES_METER,	 /* plus its place among the meters */
 	SERIES_DEPTH = SERIES_METER + TREND_METERS, /* plus the CPU */
 };
 

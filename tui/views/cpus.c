@@ -53,6 +53,8 @@ static void read_states(struct sheet *sheet, const struct table *table, unsigned
 		const union cell *row = table_row(table, at);
 		enum basis basis = residency_read(&states, table, &at);
 
+		if (basis == BASIS_ACHIEVED)
+			residency_match_levels(&states, &sheet->wholes[BASIS_REQUESTED]);
 		if (basis != BASIS_PACKAGE)
 			sheet->rows[(size_t)row[cpu].number].states[basis] = states;
 		for (unsigned int i = 0; basis == BASIS_PACKAGE && i < cpu_end; i++)

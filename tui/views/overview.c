@@ -126,12 +126,15 @@ static struct pen labelled_line(struct area *area, const char *label)
 
 static void draw_frequency(const struct figures *figures, struct pen pen)
 {
-	if (!isnan(figures->busy_mhz))
-		pen_print(&pen, STYLE_PLAIN, "%.0f achieved  ", figures->busy_mhz);
+	AUTO_FREE char *achieved = xasprintf("%.0f achieved", figures->busy_mhz);
+	AUTO_FREE char *requested = xasprintf("%.0f requested", figures->requested_mhz);
+	AUTO_FREE char *text = isnan(figures->busy_mhz) ? NULL : xstrdup(achieved);
+
 	if (!isnan(figures->requested_mhz))
-		pen_print(&pen, STYLE_PLAIN, "%.0f asked", figures->requested_mhz);
-	if (isnan(figures->busy_mhz) && isnan(figures->requested_mhz))
-		pen_text(&pen, STYLE_FAINT, "not measured here; see 3");
+		append_text(&text, ", ", requested);
+	pen_cell(&pen, STYLE_FAINT, clamp(pen.end - pen.x - draw_width(text ?: ""), 4, LABEL_WIDTH),
+		 false, "MHz");
+	pen_text(&pen, text ? STYLE_PLAIN : STYLE_FAINT, text ?: "not read; see view 3");
 }
 
 static void draw_temperature(const struct stretch *stretch, struct pen pen)
@@ -175,7 +178,7 @@ static void draw_idle(const struct overview *self, struct area area)
 		pen_legend(&legend, &wholes[basis]);
 	}
 	area.y = rest.y;
-	draw_frequency(&self->figures, labelled_line(&area, "MHz"));
+	draw_frequency(&self->figures, pen_at(area_take_top(&area, 1), 0));
 	draw_temperature(self->stretch, labelled_line(&area, "hottest"));
 	table_release(&table);
 }
@@ -218,6 +221,15 @@ static struct area left_half(struct area *area)
 	return left;
 }
 
+static const char *process_columns(int width, bool has_joules)
+{
+	if (width >= 64)
+		return "process,pid,cpu_s,wakeups,thread_wakeups,joules";
+	if (!has_joules)
+		return "process,cpu_s,wakeups";
+	return width >= 44 ? "process,cpu_s,wakeups,joules" : "process,cpu_s,joules";
+}
+
 static void draw_offenders(const struct overview *self, struct area area)
 {
 	bool has_joules = !isnan(self->figures.energy_j), wide = area.width >= 130;
@@ -233,10 +245,7 @@ static void draw_offenders(const struct overview *self, struct area area)
 	screen_add_zone(self->screen, left, '4');
 	draw_top(self,
 		 draw_panel(left, "Top processes", has_joules ? "joules are estimates" : NULL),
-		 "processes", NULL,
-		 wide	      ? "process,pid,cpu_s,wakeups,thread_wakeups,joules"
-		 : has_joules ? "process,cpu_s,joules"
-			      : "process,cpu_s,wakeups");
+		 "processes", NULL, process_columns(left.width, has_joules));
 	draw_top(self, draw_panel(area, "Top wake-ups", NULL), "wakeups",
 		 wide ? "kind,cause,process,thread" : "thread,cause",
 		 "kind,cause,process,thread,per_second");

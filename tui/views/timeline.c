@@ -134,7 +134,7 @@ static void draw_marks(struct area line, const struct schedule *schedule)
 	for (size_t i = !schedule->forgotten_phases; i < schedule->phase_count; i++) {
 		struct pen pen = pen_at_time(line, schedule->phases[i].from);
 
-		pen_print(&pen, STYLE_TITLE, "%s%s", GLYPH("▼", "v"), schedule->phases[i].label);
+		pen_print(&pen, STYLE_TITLE, "%s%s", GLYPH("▼", "|"), schedule->phases[i].label);
 	}
 }
 
