@@ -185,7 +185,7 @@ def test_serial_console(terminal, result):
     terminal.press("3")
     terminal.wait_for(r" 7 .* #+\*+-+\.+$")
     terminal.press("5")
-    terminal.wait_for("vmark 1")
+    terminal.wait_for(r"\|mark 1")
     terminal.press("q")
     wait_until(lambda: b"status=0" in Path("bytes").read_bytes())
     assert Path("bytes").read_bytes().isascii()

@@ -125,7 +125,7 @@ static void sweep_causes(struct sweep *sweep, struct cause **causes)
 		if (is_used(sweep, cause)) {
 			use(sweep, cause->key.thread);
 			use(sweep, cause->key.waker);
-		} else {
+		} else if (*causes) {
 			HASH_DEL(*causes, cause);
 			free(cause);
 		}
