@@ -17,6 +17,7 @@ noinst_LTLIBRARIES =
 
 include src/Makefile.am
 include plugins/Makefile.am
+include drivers/Makefile.am
 include tests/Makefile.am
 
 dist-hook:

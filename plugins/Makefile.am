@@ -43,6 +43,32 @@ plugins_nvml_la_SOURCES = plugins/nvml/plugin.c
 plugins_nvml_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_nvml_la_LIBADD = src/libsdk.la -ldl
 
+pkglib_LTLIBRARIES += plugins/apwr.la
+plugins_apwr_la_SOURCES = \
+	plugins/apwr/achieved.c \
+	plugins/apwr/achieved.h \
+	plugins/apwr/plugin.c
+plugins_apwr_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_apwr_la_LIBADD = src/libsdk.la
+
+pkglib_LTLIBRARIES += plugins/devices.la
+plugins_devices_la_SOURCES = \
+	plugins/devices/charge.c \
+	plugins/devices/devices.h \
+	plugins/devices/plugin.c \
+	plugins/devices/runtime.c \
+	plugins/devices/suspend.c \
+	plugins/devices/wakelocks.c
+plugins_devices_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_devices_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+if WITH_TRACEPOINTS
+plugins_devices_la_SOURCES += plugins/devices/steps.c
+plugins_devices_la_LIBADD = src/libtracepoints.la src/libsdk.la
+else
+plugins_devices_la_CPPFLAGS += -DWITHOUT_STEPS
+plugins_devices_la_LIBADD = src/libsdk.la
+endif
+
 if WITH_POWERCAP
 pkglib_LTLIBRARIES += plugins/powercap.la
 plugins_powercap_la_SOURCES = \
@@ -83,7 +109,6 @@ pkglib_LTLIBRARIES += plugins/wake-bpf.la
 plugins_wake_bpf_la_SOURCES = \
 	plugins/wake-bpf/kernel_types.h \
 	plugins/wake-bpf/plugin.c \
-	plugins/wake-bpf/shared.h \
 	plugins/wake-bpf/skeleton.h
 plugins_wake_bpf_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_wake_bpf_la_LIBADD = src/libsdk.la $(BPF_LIBS)
@@ -97,7 +122,7 @@ BPF_COMPILE_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -ffreestanding -Wall 
 	-Wno-unused-parameter $(filter -Werror,$(CFLAGS)) -I$(srcdir)/src -I$(srcdir)/src/include \
 	$(BPF_CFLAGS) $(BPF_ARCH_CPPFLAGS)
 
-wake.bpf.o: plugins/wake-bpf/wake.bpf.c plugins/wake-bpf/kernel_types.h plugins/wake-bpf/shared.h \
+wake.bpf.o: plugins/wake-bpf/wake.bpf.c plugins/wake-bpf/kernel_types.h src/sdk/ring_layout.h \
 		src/sdk/reducer.h src/sdk/reducer_state.h $(pkginclude_HEADERS)
 	$(AM_V_GEN)$(CLANG) $(BPF_COMPILE_FLAGS) -c $< -o $@
 

@@ -7,8 +7,11 @@ pkginclude_HEADERS = \
 
 noinst_LTLIBRARIES += src/libsdk.la
 src_libsdk_la_SOURCES = \
+	src/sdk/apwr_abi.h \
 	src/sdk/base.c \
 	src/sdk/base.h \
+	src/sdk/cycles.c \
+	src/sdk/cycles.h \
 	src/sdk/hash.h \
 	src/sdk/pace.h \
 	src/sdk/perf_ring.c \
@@ -21,6 +24,11 @@ src_libsdk_la_SOURCES = \
 	src/sdk/refuse.h \
 	src/sdk/registers.c \
 	src/sdk/registers.h \
+	src/sdk/ring_layout.h \
+	src/sdk/rings.c \
+	src/sdk/rings.h \
+	src/sdk/supplies.c \
+	src/sdk/supplies.h \
 	src/sdk/sysfs.c \
 	src/sdk/sysfs.h \
 	src/sdk/topology.c \
@@ -50,6 +58,8 @@ src_libcore_a_SOURCES = \
 	src/analysis/catalog.h \
 	src/analysis/cause.c \
 	src/analysis/cause.h \
+	src/analysis/devices.c \
+	src/analysis/devices.h \
 	src/analysis/figures.c \
 	src/analysis/figures.h \
 	src/analysis/fit.c \
@@ -57,6 +67,7 @@ src_libcore_a_SOURCES = \
 	src/analysis/fold.c \
 	src/analysis/fold.h \
 	src/analysis/fold_detail.c \
+	src/analysis/fold_devices.c \
 	src/analysis/fold_samples.c \
 	src/analysis/schedule.c \
 	src/analysis/schedule.h \
@@ -66,6 +77,7 @@ src_libcore_a_SOURCES = \
 	src/analysis/slices.h \
 	src/analysis/stretch.c \
 	src/analysis/stretch.h \
+	src/analysis/platform_tallies.h \
 	src/analysis/tally.c \
 	src/analysis/tally.h \
 	src/analysis/tasks.c \
@@ -126,15 +138,19 @@ src_libcore_a_SOURCES = \
 	src/report/reports.h \
 	src/report/table.c \
 	src/report/table.h \
+	src/report/tables/achieved.c \
 	src/report/tables/counters.c \
 	src/report/tables/cpus.c \
 	src/report/tables/cstates.c \
+	src/report/tables/devices.c \
 	src/report/tables/energy.c \
 	src/report/tables/processes.c \
 	src/report/tables/pstates.c \
 	src/report/tables/sources.c \
 	src/report/tables/summary.c \
+	src/report/tables/suspend.c \
 	src/report/tables/timeline.c \
+	src/report/tables/wakelocks.c \
 	src/report/tables/wakeups.c \
 	src/report/text.c \
 	src/report/text.h

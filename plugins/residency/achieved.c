@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the hardware did, whatever it was asked for: its frequency and its idle states. */
 #include "residency.h"
+#include "sdk/cycles.h"
 
 #define MSR_MPERF 0xe7
 #define MSR_APERF 0xe8
-#define XEON_PHI_MULTIPLIER 1024
-#define MAX_HZ 20e9
 /* Seconds a second, with room for readings that are timed a little off. */
 #define MAX_TIME_RATE 2
 
@@ -30,12 +29,9 @@ static const struct state package_states[] = {
 
 void add_achieved_frequency(struct residency *self)
 {
-	double base_hz = self->cpu.quirks & PP_X86_MPERF_AT_BASE ? residency_base_hz() : 0;
-	double multiplier = self->cpu.quirks & PP_X86_XEON_PHI ? XEON_PHI_MULTIPLIER : 1;
-
 	pp_for_each_cpu(cpu, &self->online) {
 		struct reading unhalted = { .package = -1 }, cycles = { .package = -1 };
-		struct pp_counter counter = { .flags = PP_COUNTER_PER_CPU, .cpu = cpu };
+		struct pp_counter counter;
 		uint64_t mperf, aperf;
 
 		/* Probed by reading, not by CPUID. A hypervisor that lacks them may give zeros. */
@@ -47,15 +43,10 @@ void add_achieved_frequency(struct residency *self)
 			pp_register_close(&unhalted.reg);
 			continue;
 		}
-		counter.name = "mperf";
-		counter.role = PP_ROLE_UNHALTED_TIME;
-		counter.scale = multiplier / (base_hz ?: residency_tsc_hz(self));
+		counter = pp_unhalted_counter(&self->cpu, cpu, residency_tsc_hz(self));
 		counter.max_rate = MAX_TIME_RATE;
 		residency_add(self, &counter, unhalted);
-		counter.name = "aperf";
-		counter.role = PP_ROLE_CYCLES;
-		counter.scale = multiplier;
-		counter.max_rate = MAX_HZ;
+		counter = pp_cycles_counter(&self->cpu, cpu);
 		residency_add(self, &counter, cycles);
 	}
 }

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The rates that the registers count at. */
+/* The rate that the registers count at. */
 #include "residency.h"
 
 #if defined(__x86_64__) || defined(__i386__)
-#include <cpuid.h>
 
 #define CALIBRATION_NS (2 * NS_PER_MS)
-#define CPUID_FREQUENCIES 0x16
 
 /* The pair of readings that lie closest together, of a few: an interrupt may come between two. */
 static void read_clocks(uint64_t *ticks, uint64_t *ns)
@@ -39,25 +37,11 @@ double residency_tsc_hz(struct residency *self)
 	return self->tsc_hz;
 }
 
-double residency_base_hz(void)
-{
-	unsigned int mhz, unused;
-
-	return __get_cpuid(CPUID_FREQUENCIES, &mhz, &unused, &unused, &unused)
-		       ? (mhz & 0xffff) * 1e6
-		       : 0;
-}
-
 #else
 
 double residency_tsc_hz(struct residency *self)
 {
 	return self->tsc_hz;
-}
-
-double residency_base_hz(void)
-{
-	return 0;
 }
 
 #endif

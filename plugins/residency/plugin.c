@@ -11,6 +11,12 @@
 void residency_add(struct residency *self, const struct pp_counter *counter, struct reading reading)
 {
 	reading.id = self->host->add_counter(self->host, counter);
+	/* The driver has it already, and needs no wake-up to read it. */
+	if (reading.id < 0 && counter->role != PP_ROLE_THROTTLED) {
+		pp_register_close(&reading.reg);
+		self->covered = true;
+		return;
+	}
 	reading.mask = reading.mask ?: UINT64_MAX;
 	*APPEND(self->readings, self->count) = reading;
 }
@@ -71,7 +77,7 @@ static int probe(struct pp_host *host)
 		add_achieved_states(self);
 	if (host->types & PP_COLLECT_FREQUENCY)
 		add_throttling(self);
-	if (self->count)
+	if (self->count || self->covered)
 		return 0;
 	if (self->error)
 		return pp_refuse_msr(host, -self->error);

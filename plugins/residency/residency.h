@@ -27,7 +27,8 @@ struct residency {
 	struct reading *readings;
 	size_t count;
 	double tsc_hz;
-	int error; /* the first that was not just a missing register */
+	int error;    /* the first that was not just a missing register */
+	bool covered; /* a better plugin has some of the counters */
 	uint64_t last_slow_read;
 };
 
@@ -41,8 +42,6 @@ void residency_add(struct residency *self, const struct pp_counter *counter,
 bool residency_open(struct residency *self, struct pp_register *reg, int cpu, const char *pmu,
 		    const char *event, uint32_t address, uint64_t *value);
 double residency_tsc_hz(struct residency *self);
-/* 0 unless the processor tells. */
-double residency_base_hz(void);
 
 void add_achieved_frequency(struct residency *self);
 void add_achieved_states(struct residency *self);

@@ -6,8 +6,7 @@
  * one reads all of the kernel's BTF into this process, and that alone doubles its memory.
  */
 #include "sdk/refuse.h"
-#include "sdk/trace.h"
-#include "shared.h"
+#include "sdk/rings.h"
 #include "skeleton.h"
 
 #include <bpf/bpf.h>
@@ -17,38 +16,24 @@
 #include <sys/stat.h>
 
 #define MAX_LINKS 32
-/* Events that all rings hold together, and the least and most that one holds. */
-#define TOTAL_CELLS 65536
-#define MIN_CELLS 4096
-#define MAX_CELLS 8192
-/* For a virtual CPU that was descheduled in the middle of an update. */
-#define STATE_PATIENCE_NS (200 * NS_PER_MS)
 
 struct wake_bpf {
-	struct pp_trace trace;
+	struct pp_rings rings;
 	struct wake_bpf_program *program;
 	struct ring_buffer *messages;
-	struct shared_cpu *cpus;
-	struct pp_event *cells;
-	uint32_t ring_cells;
-	uint32_t lost_messages;
-	struct snapshot {
-		struct pp_reducer state;
-		uint32_t head;
-		bool valid;
-	} * snapshots;
 	int links[MAX_LINKS];
 	int link_count;
 };
 
 static size_t cpus_size(const struct wake_bpf *self)
 {
-	return self->trace.cpus.end * sizeof(*self->cpus);
+	return self->rings.trace.cpus.end * sizeof(*self->rings.cpus);
 }
 
 static size_t cells_size(const struct wake_bpf *self)
 {
-	return (size_t)self->trace.cpus.end * self->ring_cells * sizeof(*self->cells);
+	return (size_t)self->rings.trace.cpus.end * self->rings.ring_cells *
+	       sizeof(*self->rings.cells);
 }
 
 static void *map_array(int fd, size_t size)
@@ -60,34 +45,17 @@ static void *map_array(int fd, size_t size)
 
 static int on_message(void *context, void *data, size_t size)
 {
-	struct wake_bpf *self = context;
-	const struct task_message *task = data;
-	AUTO_FREE char *cgroup = NULL;
-	struct pp_record record;
-
-	if (size < sizeof(*task))
-		return 0;
-	record = (struct pp_record){
-		.kind = PP_RECORD_TASK,
-		.time = task->time,
-		.task = { .tid = task->tid,
-			  .flags = task->flags,
-			  .parent = task->parent,
-			  .pid = task->pid,
-			  .local_tid = task->local_tid,
-			  .inner_pid = task->inner_pid,
-			  .start_ns = task->start_ns },
-	};
-	if (task->cgroup == CGROUP_FOLLOWS) {
-		record.cgroup = ((const struct cgroup_message *)data)->path;
-	} else {
-		record.name = task->name;
-		record.subject = task->flags & PP_TASK_LEADER ? NULL : task->process_name;
-	}
-	if (task->cgroup == CGROUP_LOOK_UP)
-		record.cgroup = cgroup = pp_cgroup_of(task->pid);
-	self->trace.host->emit(self->trace.host, &record);
+	if (size >= sizeof(struct task_message))
+		pp_rings_message(context, data);
 	return 0;
+}
+
+static uint32_t take_messages(struct pp_rings *rings)
+{
+	struct wake_bpf *self = container_of(rings, struct wake_bpf, rings);
+
+	ring_buffer__consume(self->messages);
+	return self->program->bss->lost_messages;
 }
 
 static int load_program(struct wake_bpf *self)
@@ -101,32 +69,30 @@ static int load_program(struct wake_bpf *self)
 	if (!self->program)
 		return -ENOMEM;
 
-	self->ring_cells = MAX_CELLS;
-	while (self->ring_cells > MIN_CELLS &&
-	       self->ring_cells * self->trace.cpus.end > TOTAL_CELLS)
-		self->ring_cells /= 2;
-	self->program->rodata->ring_cells = self->ring_cells;
+	self->rings.ring_cells = ring_cells_for(self->rings.trace.cpus.end);
+	self->program->rodata->ring_cells = self->rings.ring_cells;
 	self->program->rodata->pid_namespace = (uint32_t)pid_namespace.st_ino;
-	self->program->maps.cpus.max_entries = self->trace.cpus.end;
-	self->program->maps.cells.max_entries = self->trace.cpus.end * self->ring_cells;
+	self->program->maps.cpus.max_entries = self->rings.trace.cpus.end;
+	self->program->maps.cells.max_entries = self->rings.trace.cpus.end * self->rings.ring_cells;
 	error = wake_bpf_program__load(self->program);
 	if (error)
 		return error;
 
-	self->cpus = map_array(self->program->maps.cpus.map_fd, cpus_size(self));
-	self->cells = map_array(self->program->maps.cells.map_fd, cells_size(self));
-	self->messages =
-		ring_buffer__new(self->program->maps.messages.map_fd, on_message, self, NULL);
-	if (!self->cpus || !self->cells || !self->messages)
+	self->rings.cpus = map_array(self->program->maps.cpus.map_fd, cpus_size(self));
+	self->rings.cells = map_array(self->program->maps.cells.map_fd, cells_size(self));
+	self->messages = ring_buffer__new(self->program->maps.messages.map_fd, on_message,
+					  &self->rings, NULL);
+	if (!self->rings.cpus || !self->rings.cells || !self->messages)
 		return -errno;
-	for (int cpu = 0; cpu < self->trace.cpus.end; cpu++)
-		self->cpus[cpu].first_cell = cpu * self->ring_cells;
+	for (int cpu = 0; cpu < self->rings.trace.cpus.end; cpu++)
+		self->rings.cpus[cpu].first_cell = cpu * self->rings.ring_cells;
 	return 0;
 }
 
 static const char *name_function(struct pp_trace *trace, uint64_t address)
 {
-	struct wake_bpf_program *program = container_of(trace, struct wake_bpf, trace)->program;
+	struct wake_bpf_program *program =
+		container_of(trace, struct wake_bpf, rings.trace)->program;
 	LIBBPF_OPTS(bpf_test_run_opts, run);
 
 	program->bss->symbol_address = address;
@@ -145,9 +111,9 @@ static int probe(struct pp_host *host)
 	if (access("/sys/kernel/btf/vmlinux", F_OK))
 		return host->refuse(host, "this kernel has no BTF",
 				    "build it with CONFIG_DEBUG_INFO_BTF");
-	if (pp_trace_init(&self->trace, host, name_function))
+	if (pp_rings_init(&self->rings, host, name_function))
 		return -1;
-	self->snapshots = xcalloc(self->trace.cpus.end, sizeof(*self->snapshots));
+	self->rings.take_messages = take_messages;
 	libbpf_set_print(NULL);
 	error = load_program(self);
 	if (error == -EINVAL)
@@ -210,7 +176,7 @@ static int start(struct pp_host *host)
 
 	if (error)
 		return pp_refuse_errno(host, "cannot attach BPF", -error);
-	pp_for_each_cpu(cpu, &self->trace.cpus) {
+	pp_for_each_cpu(cpu, &self->rings.trace.cpus) {
 		LIBBPF_OPTS(bpf_test_run_opts, run, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
 
 		/* ENXIO is a CPU that is offline. */
@@ -223,60 +189,9 @@ static int start(struct pp_host *host)
 	return 0;
 }
 
-/* Copies a CPU's state and the head that goes with it, without disturbing that CPU. */
-static bool copy_state(const struct shared_cpu *cpu, struct snapshot *snapshot, uint64_t deadline)
-{
-	do {
-		uint32_t before = __atomic_load_n(&cpu->reducer.sequence, __ATOMIC_ACQUIRE);
-
-		snapshot->state = cpu->reducer;
-		snapshot->head = __atomic_load_n(&cpu->head, __ATOMIC_ACQUIRE);
-		__atomic_thread_fence(__ATOMIC_ACQUIRE);
-		if (before % 2 == 0 &&
-		    before == __atomic_load_n(&cpu->reducer.sequence, __ATOMIC_RELAXED))
-			return true;
-	} while (now_ns() < deadline);
-	return false;
-}
-
-static void drain_ring(struct wake_bpf *self, int cpu, uint32_t head)
-{
-	struct shared_cpu *ring = &self->cpus[cpu];
-	const struct pp_event *cells = self->cells + (size_t)cpu * self->ring_cells;
-
-	for (uint32_t tail = ring->tail; tail != head; tail++)
-		pp_trace_event(&self->trace, cpu, &cells[tail & (self->ring_cells - 1)]);
-	__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);
-}
-
 static void drain(struct pp_host *host, const struct pp_moment *checkpoint)
 {
-	struct wake_bpf *self = host->state;
-	uint32_t lost = self->program->bss->lost_messages;
-	struct pp_cpus online;
-
-	/* Heads first, then tasks, then events: each event's thread is described before it. */
-	pp_for_each_cpu(cpu, &self->trace.cpus) {
-		struct snapshot *snapshot = &self->snapshots[cpu];
-
-		snapshot->valid = checkpoint && copy_state(&self->cpus[cpu], snapshot,
-							   checkpoint->time + STATE_PATIENCE_NS);
-		if (!snapshot->valid)
-			snapshot->head = __atomic_load_n(&self->cpus[cpu].head, __ATOMIC_ACQUIRE);
-	}
-	ring_buffer__consume(self->messages);
-	pp_for_each_cpu(cpu, &self->trace.cpus)
-		drain_ring(self, cpu, self->snapshots[cpu].head);
-	if (!checkpoint)
-		return;
-
-	pp_cpus_online(&online);
-	pp_for_each_cpu(cpu, &self->trace.cpus)
-		if (self->snapshots[cpu].valid)
-			pp_trace_checkpoint(&self->trace, cpu, &self->snapshots[cpu].state,
-					    pp_cpus_has(&online, cpu), checkpoint);
-	pp_trace_lost(&self->trace, lost - self->lost_messages);
-	self->lost_messages = lost;
+	pp_rings_drain(&((struct wake_bpf *)host->state)->rings, checkpoint);
 }
 
 static void stop(struct pp_host *host)
@@ -286,13 +201,12 @@ static void stop(struct pp_host *host)
 	while (self->link_count)
 		close(self->links[--self->link_count]);
 	ring_buffer__free(self->messages);
-	if (self->cpus)
-		munmap(self->cpus, cpus_size(self));
-	if (self->cells)
-		munmap(self->cells, cells_size(self));
+	if (self->rings.cpus)
+		munmap(self->rings.cpus, cpus_size(self));
+	if (self->rings.cells)
+		munmap(self->rings.cells, cells_size(self));
 	wake_bpf_program__destroy(self->program);
-	free(self->snapshots);
-	pp_trace_release(&self->trace);
+	pp_rings_release(&self->rings);
 }
 
 PP_PLUGIN(.name = "wake-bpf", .provides = "wakeups", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs the reducer on the kernel's tracepoints. */
 #include "kernel_types.h"
-#include "shared.h"
+#include "sdk/ring_layout.h"
 
 #include <linux/bpf.h>
 
@@ -78,14 +78,11 @@ REDUCER_INLINE struct pp_event *reducer_reserve(struct pp_reducer *cpu)
 REDUCER_INLINE void reducer_commit(struct pp_reducer *cpu)
 {
 	struct shared_cpu *ring = (struct shared_cpu *)cpu;
-	__u32 tail = *(volatile __u32 *)&ring->tail;
 
 	reducer_advance(&ring->head);
-	/* The reader is woken once per filling, by a message too short to be about a task. */
-	if (ring->head - tail >= ring_cells / 4 && ring->rung != tail + 1) {
-		ring->rung = tail + 1;
-		bpf_ringbuf_output(&messages, &tail, sizeof(tail), BPF_RB_FORCE_WAKEUP);
-	}
+	/* By a message too short to be about a task. */
+	if (ring_calls_reader(ring, ring_cells))
+		bpf_ringbuf_output(&messages, &ring->rung, sizeof(ring->rung), BPF_RB_FORCE_WAKEUP);
 }
 
 REDUCER_INLINE struct pp_waker *reducer_slot(struct pp_reducer *cpu, __u32 tid)
@@ -311,7 +308,6 @@ static __always_inline void name_function(char *name, __u32 size, __u64 address)
 	bpf_snprintf(name, size, format, &address, sizeof(address));
 }
 
-/* The tick's callback has had three names. Each starts alike, and so does no other timer's. */
 static __always_inline bool is_tick(__u64 callback)
 {
 	char name[8] = {};
@@ -319,7 +315,8 @@ static __always_inline bool is_tick(__u64 callback)
 	if (tick_callback)
 		return callback == tick_callback;
 	name_function(name, sizeof(name), callback);
-	if (bpf_strncmp(name, 7, "tick_no") && bpf_strncmp(name, 7, "tick_sc"))
+	if (bpf_strncmp(name, 7, REDUCER_NOHZ_TICK_PREFIX) &&
+	    bpf_strncmp(name, 7, REDUCER_TICK_PREFIX))
 		return false;
 	tick_callback = callback;
 	return true;

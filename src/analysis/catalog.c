@@ -152,6 +152,10 @@ void catalog_add(struct catalog *catalog, const struct pp_record *record)
 	case PP_RECORD_TASK:
 		tasks_describe(&catalog->tasks, record);
 		break;
+	case PP_RECORD_DEVICE:
+	case PP_RECORD_WAKELOCK:
+		devices_describe(&catalog->devices, record);
+		break;
 	case PP_RECORD_EDGE:
 		schedule_add_edge(&catalog->schedule, record->edge.type, record->time,
 				  record->name);
@@ -191,6 +195,7 @@ void catalog_release(struct catalog *catalog)
 {
 	schedule_release(&catalog->schedule);
 	tasks_release(&catalog->tasks);
+	devices_release(&catalog->devices);
 	for (unsigned int cpu = 0; cpu < catalog->cpu_end; cpu++)
 		for (int i = 0; i < PP_MAX_IDLE_STATES; i++)
 			free(catalog->cpus[cpu].states[i].name);

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_CATALOG_H
 #define ANALYSIS_CATALOG_H
 
+#include "analysis/devices.h"
 #include "analysis/schedule.h"
 #include "analysis/tasks.h"
 
@@ -46,6 +47,7 @@ struct source_info {
 struct catalog {
 	struct schedule schedule;
 	struct tasks tasks;
+	struct devices devices;
 	struct cpu_info *cpus;
 	unsigned int cpu_end, cpu_count, traced_count;
 	struct counter_info *counters, *series;

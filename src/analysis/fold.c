@@ -70,10 +70,14 @@ static void on_record(struct record_sink *sink, const struct pp_record *record)
 						    .edge.type = PP_EDGE_RESUME });
 	if (record->start > record->time)
 		return;
+	if (record->kind == PP_RECORD_SUSPEND || record->kind == PP_RECORD_SUSPEND_CYCLE)
+		devices_add_suspend(&fold->catalog.devices, record);
 	if (stream == STREAM_DETAIL)
 		fold_detail(fold, record);
 	else if (record->kind == PP_RECORD_SAMPLE)
 		fold_sample(fold, record);
+	else if (record->kind == PP_RECORD_DEVICE_USE || record->kind == PP_RECORD_WAKELOCK_USE)
+		fold_device_use(fold, record);
 	else if (record->kind == PP_RECORD_EDGE)
 		add_edge(fold, record);
 	else if (record->kind == PP_RECORD_LOST)

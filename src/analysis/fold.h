@@ -44,6 +44,7 @@ char *fold_result(struct fold *fold, const struct fold_options *options, const c
 /* For the parts of the fold. */
 struct cpu_progress *fold_cpu(struct fold *fold, unsigned int cpu);
 void fold_detail(struct fold *fold, const struct pp_record *record);
+void fold_device_use(struct fold *fold, const struct pp_record *record);
 void fold_sample(struct fold *fold, const struct pp_record *record);
 
 #endif

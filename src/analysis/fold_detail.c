@@ -2,6 +2,7 @@
 /* Accounts for each CPU's time exactly once, however sleeps, runs and checkpoints overlap. */
 #include "analysis/attribution.h"
 #include "analysis/fold.h"
+#include "analysis/platform_tallies.h"
 
 static struct tally_key key_for(const struct fold *fold, enum tally_kind kind, unsigned int cpu,
 				uint32_t index, const void *subject)
@@ -122,6 +123,24 @@ static void fold_frequency(struct fold *fold, const struct pp_record *record)
 				      khz, false);
 }
 
+static void fold_achieved(struct fold *fold, const struct pp_record *record)
+{
+	unsigned int state = MIN(record->achieved.state, PP_MAX_IDLE_STATES - 1);
+	bool deepest = true;
+
+	for (int depth = PP_DEEP_STATES; depth-- && !fold->options.machine_wide;) {
+		struct tally_key key = achieved_key(record->cpu, state, depth);
+
+		if (!record->achieved.ns[depth])
+			continue;
+		slices_spread(&fold->slices, record->start, record->time, key,
+			      to_seconds(record->achieved.ns[depth]), false);
+		if (deepest)
+			add_one(fold, record->time, key);
+		deepest = false;
+	}
+}
+
 void fold_detail(struct fold *fold, const struct pp_record *record)
 {
 	struct cpu_progress *cpu = fold_cpu(fold, record->cpu);
@@ -151,6 +170,9 @@ void fold_detail(struct fold *fold, const struct pp_record *record)
 		break;
 	case PP_RECORD_FREQUENCY:
 		fold_frequency(fold, record);
+		break;
+	case PP_RECORD_ACHIEVED:
+		fold_achieved(fold, record);
 		break;
 	default:
 		break;

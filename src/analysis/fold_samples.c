@@ -74,7 +74,7 @@ static void fold_cycles(struct fold *fold, unsigned int cpu, const struct pp_rec
 				      true);
 }
 
-/* The kernel adds a sleep to its statistics only when it ends, so it may reach far back. */
+/* The kernel and the driver count a sleep only when it ends, so it may reach far back. */
 static void fold_idle_time(struct fold *fold, const struct pp_record *record, struct tally_key key,
 			   double seconds)
 {
@@ -109,7 +109,7 @@ void fold_sample(struct fold *fold, const struct pp_record *record)
 		value = (double)record->sample.value * about->scale;
 	}
 
-	if (about->role == PP_ROLE_IDLE_TIME)
+	if (about->role == PP_ROLE_IDLE_TIME || about->role == PP_ROLE_CORE_STATE)
 		fold_idle_time(fold, record, key, value);
 	else
 		slices_spread(&fold->slices, record->start, record->time, key, value, true);

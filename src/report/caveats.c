@@ -123,6 +123,13 @@ void caveats_release(struct caveats *caveats)
 	free(caveats->texts);
 }
 
+static int helpfulness(const struct source_info *source)
+{
+	if (starts_with(source->remedy, PP_OPTIONAL))
+		return 0;
+	return strstr(source->remedy ?: "", "sudo") ? 2 : 1;
+}
+
 char *why_missing(const struct catalog *catalog, const char *provides)
 {
 	const struct source_info *best = NULL;
@@ -132,12 +139,11 @@ char *why_missing(const struct catalog *catalog, const char *provides)
 	for (size_t i = 0; i < catalog->source_count; i++) {
 		const struct source_info *source = &catalog->sources[i];
 
-		if (!list_has(source->provides, provides))
+		if (!list_has(source->provides, provides) && !streq(source->name, provides))
 			continue;
 		took_part = true;
 		if (source->state == PP_SOURCE_UNAVAILABLE && source->reason &&
-		    (!best ||
-		     (strstr(source->remedy ?: "", "sudo") && !strstr(best->remedy ?: "", "sudo"))))
+		    (!best || helpfulness(source) > helpfulness(best)))
 			best = source;
 	}
 	if (catalog_provides(catalog, provides) || (took_part && !best))

@@ -15,6 +15,12 @@ const struct report reports[] = {
 	{ "timeline", "every series, interval by interval", build_timeline,
 	  .slicing = SLICE_BY_STEP },
 	{ "phases", "the stretches between marks", build_phases, .slicing = SLICE_BY_PHASE },
+	{ "achieved", "what each requested idle state achieved", build_achieved, .needs = "apwr" },
+	{ "devices", "each device's time active and suspended", build_devices, .needs = "devices" },
+	{ "wakelocks", "what kept the machine from suspending", build_wakelocks,
+	  .needs = "wakelocks" },
+	{ "suspend", "each suspend, what ended it and what it cost", build_suspend,
+	  .needs = "suspend" },
 	{ "sources", "which plugins ran, and why the others did not", build_sources,
 	  .needs = NULL },
 };

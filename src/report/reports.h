@@ -18,7 +18,7 @@ struct report {
 	const char *name;
 	const char *purpose;
 	void (*build)(struct table *table, const struct report_input *input);
-	const char *needs; /* what a plugin must provide for it to have rows */
+	const char *needs; /* what a plugin must provide, or be named, for it to have rows */
 	enum slicing slicing;
 	bool attributes;
 };
@@ -43,6 +43,10 @@ void build_energy(struct table *table, const struct report_input *input);
 void build_counters(struct table *table, const struct report_input *input);
 void build_timeline(struct table *table, const struct report_input *input);
 void build_phases(struct table *table, const struct report_input *input);
+void build_achieved(struct table *table, const struct report_input *input);
+void build_devices(struct table *table, const struct report_input *input);
+void build_wakelocks(struct table *table, const struct report_input *input);
+void build_suspend(struct table *table, const struct report_input *input);
 void build_sources(struct table *table, const struct report_input *input);
 
 #endif

@@ -83,6 +83,15 @@ static inline uint64_t now_ns(void)
 	return clock_ns(CLOCK_MONOTONIC);
 }
 
+/* For how long the machine has been suspended since it booted. */
+static inline uint64_t suspended_ns(void)
+{
+	/* In this order, a delay between the two reads can only make it look shorter. */
+	uint64_t boottime = clock_ns(CLOCK_BOOTTIME), monotonic = now_ns();
+
+	return boottime - MIN(monotonic, boottime);
+}
+
 static inline double to_seconds(uint64_t ns)
 {
 	return (double)ns / (double)NS_PER_S;

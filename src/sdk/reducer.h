@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The reducer: turns one CPU's trace events into one event per sleep and one per run of a thread.
- * It is freestanding, so that the same rules are compiled into BPF and into user space.
+ * It is freestanding, so that the same rules are compiled into BPF, the driver and user space.
  *
  * The includer defines the four hooks declared below. The functions that emit (idle_enter, switch,
  * running and waking) run with interrupts off and never nest. The others can be interrupted by
@@ -31,7 +31,10 @@ enum {
 REDUCER_INLINE void reducer_advance(__u32 *counter)
 {
 	asm volatile("" ::: "memory");
-#ifdef REDUCER_WEAK_ORDERING
+#if defined(__KERNEL__)
+	smp_store_release(counter, *counter + 1);
+	smp_wmb();
+#elif defined(REDUCER_WEAK_ORDERING)
 	__sync_lock_test_and_set(counter, *counter + 1);
 #else
 	++*counter;
@@ -260,6 +263,10 @@ REDUCER_INLINE bool reducer_timer_interrupt(const struct pp_reducer *cpu)
 	return cpu->sleep.entry == PP_ENTRY_TIMER || cpu->sleep.origin == PP_ORIGIN_TICK ||
 	       !cpu->depth || in_first_handler;
 }
+
+/* The tick's callback has had three names. Each starts so, and no other timer's does. */
+#define REDUCER_TICK_PREFIX "tick_sc"
+#define REDUCER_NOHZ_TICK_PREFIX "tick_no"
 
 REDUCER_INLINE void reducer_timer(struct pp_reducer *cpu, __u64 callback, bool is_tick)
 {

@@ -5,7 +5,9 @@
 
 #include <linux/types.h>
 #include <powerprof/evidence.h>
+#ifndef __KERNEL__
 #include <stdbool.h>
+#endif
 
 #define PP_WAKE_SLOTS 4096
 /* A timer in an interrupt, on top of a timer in a softirq. */

@@ -83,6 +83,8 @@ static uint64_t read_number(const char *at, unsigned int size)
 		memcpy(&wide, at, sizeof(wide));
 	else if (size == sizeof(narrow))
 		memcpy(&narrow, at, sizeof(narrow));
+	else if (size == 1)
+		narrow = (uint8_t)*at;
 	return wide | narrow;
 }
 

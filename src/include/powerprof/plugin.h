@@ -20,6 +20,7 @@ enum {
 	PP_COLLECT_SLEEP = 1,
 	PP_COLLECT_FREQUENCY = 2,
 	PP_COLLECT_ENERGY = 4,
+	PP_COLLECT_DEVICES = 1 << 8,
 	PP_COLLECT_ANY = 0xffff,
 };
 
@@ -86,6 +87,9 @@ static inline bool pp_may_interrupt(const struct pp_moment *moment, int cpu)
 {
 	return moment->thorough || moment->overdue || cpu == moment->cpu;
 }
+
+/* Begins the remedy of a source that most machines do without: any other's reason comes first. */
+#define PP_OPTIONAL "optional: "
 
 /* The core, as one plugin sees it. */
 struct pp_host {

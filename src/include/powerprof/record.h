@@ -4,12 +4,19 @@
 #define POWERPROF_RECORD_H
 
 #include <powerprof/evidence.h>
+#ifdef __KERNEL__
+#include <linux/types.h>
+#else
 #include <stdint.h>
+#endif
 
 #define PP_RECORD_NUMBERS 8
 #define PP_RECORD_TEXTS 4
 #define PP_MAX_CPUS 8192
 #define PP_MAX_IDLE_STATES 16
+/* The core states whose time is known for each sleep, the shallowest first. */
+#define PP_DEEP_STATES 3
+#define PP_DEEP_STATE_NAMES "C3", "C6", "C7"
 
 enum pp_record_kind {
 	/* Descriptions: rare, and needed to read any part of a result. */
@@ -29,9 +36,14 @@ enum pp_record_kind {
 	PP_RECORD_SUSPEND,
 	PP_RECORD_NOTE,
 	PP_RECORD_END,
+	PP_RECORD_DEVICE = 32,
+	PP_RECORD_WAKELOCK,
+	PP_RECORD_SUSPEND_CYCLE,
 
 	/* Counter readings: they go on past the data limit. */
 	PP_RECORD_SAMPLE = 64,
+	PP_RECORD_DEVICE_USE = 80,
+	PP_RECORD_WAKELOCK_USE,
 
 	/* Detail: in time order on each CPU. */
 	PP_RECORD_SLEEP = 128,
@@ -39,6 +51,7 @@ enum pp_record_kind {
 	PP_RECORD_WAKE,
 	PP_RECORD_CPU_GAP,
 	PP_RECORD_FREQUENCY,
+	PP_RECORD_ACHIEVED = 144,
 };
 
 enum pp_edge {
@@ -131,6 +144,23 @@ struct pp_record {
 			uint64_t length_ns;
 		} suspend;
 		struct {
+			/* The last five are the figure plus 1, or 0 if it is not known. */
+			uint64_t count, length_ns, battery_full_uwh;
+			uint64_t enter_ns, resume_ns, hardware_ns, battery_uwh, irq;
+		} suspend_cycle; /* name (the state), subject (the waker), reason (suspects) */
+		struct {
+			uint64_t id;
+		} device, wakelock; /* name, subject (its bus; its device), driver, control */
+		struct {
+			uint64_t id, ms[2], entries[2]; /* active, then suspended */
+		} device_use;
+		struct {
+			uint64_t id, held_ms, count, events, wakeups;
+		} wakelock_use;
+		struct {
+			uint64_t state, ns[PP_DEEP_STATES];
+		} achieved;
+		struct {
 			uint64_t app_ended, app_exit, app_cpu_ns, app_switches;
 		} end;
 		struct {
@@ -156,10 +186,10 @@ struct pp_record {
 			const char *name;
 			const char *subject;
 			union {
-				const char *reason, *unit, *cgroup;
+				const char *reason, *unit, *cgroup, *driver;
 			};
 			union {
-				const char *remedy, *parent;
+				const char *remedy, *parent, *control;
 			};
 		};
 	};

@@ -2,6 +2,7 @@
 #ifndef SIMBOARD_BOARD_H
 #define SIMBOARD_BOARD_H
 
+#include <linux/kprobes.h>
 #include <linux/moduleparam.h>
 #include <linux/sched.h>
 #include <linux/types.h>
@@ -107,7 +108,15 @@ int residency_read(const struct board *board, unsigned int cpu, u32 msr, u64 *va
 /* rapl_read() and residency_read() return 0, -EIO, or this for a register they do not model. */
 #define NOT_MODELLED (-ENOENT)
 
-/* msr.c, pmu.c, key.c */
+/* Makes calls of one function go to another. */
+struct diversion {
+	struct kprobe probe;
+	void *replacement;
+};
+
+/* msr.c, driver.c, pmu.c, key.c */
+int divert(struct diversion *diversion);
+int apwr_diversion_init(void);
 int msr_init(void);
 int pmu_init(void);
 int answer_key_init(void);

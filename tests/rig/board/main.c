@@ -10,8 +10,8 @@
 static int __init simboard_init(void)
 {
 	static int (*const steps[])(void) = {
-		model_init, tasks_init, idle_init, freq_init,
-		rapl_init,  msr_init,	pmu_init,  answer_key_init,
+		model_init, tasks_init, idle_init,	 freq_init,	      rapl_init,
+		msr_init,   pmu_init,	answer_key_init, apwr_diversion_init,
 	};
 	unsigned int i;
 

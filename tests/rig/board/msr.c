@@ -51,11 +51,6 @@ static int diverted_rdmsr(unsigned int cpu, u32 msr, u32 *low, u32 *high)
 	return err;
 }
 
-struct diversion {
-	struct kprobe probe;
-	void *replacement;
-};
-
 static struct diversion diversions[] = {
 	{ .probe.symbol_name = "rdmsr_safe_on_cpu", .replacement = diverted_rdmsr },
 	{ .probe.symbol_name = "rdmsrl_safe_on_cpu", .replacement = diverted_rdmsrl },
@@ -74,15 +69,19 @@ static void prevent_optimization(struct kprobe *probe, struct pt_regs *regs, uns
 {
 }
 
+int divert(struct diversion *diversion)
+{
+	diversion->probe.pre_handler = jump_to_replacement;
+	diversion->probe.post_handler = prevent_optimization;
+	return register_kprobe(&diversion->probe);
+}
+
 int msr_init(void)
 {
 	unsigned int i;
 	int err = 0;
 
-	for (i = 0; i < ARRAY_SIZE(diversions) && !err; i++) {
-		diversions[i].probe.pre_handler = jump_to_replacement;
-		diversions[i].probe.post_handler = prevent_optimization;
-		err = register_kprobe(&diversions[i].probe);
-	}
+	for (i = 0; i < ARRAY_SIZE(diversions) && !err; i++)
+		err = divert(&diversions[i]);
 	return err;
 }
