@@ -75,6 +75,7 @@ static int map_rings(struct apwr *self)
 	self->rings.ring_cells = info->ring_cells;
 	self->rings.take_messages = take_messages;
 	self->rings.own_event = on_achieved;
+	pp_rings_begin(&self->rings);
 	achieved_init(&self->achieved, &self->rings.trace, info,
 		      (const void *)(map + info->readings_offset));
 	return 0;

@@ -86,6 +86,7 @@ static int load_program(struct wake_bpf *self)
 		return -errno;
 	for (int cpu = 0; cpu < self->rings.trace.cpus.end; cpu++)
 		self->rings.cpus[cpu].first_cell = cpu * self->rings.ring_cells;
+	pp_rings_begin(&self->rings);
 	return 0;
 }
 

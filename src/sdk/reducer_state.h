@@ -13,6 +13,9 @@
 /* A timer in an interrupt, on top of a timer in a softirq. */
 #define PP_CONTEXT_DEPTH 4U
 
+/* In place of a gap's thread: the CPU was offline when tracing began. */
+#define PP_TID_OFFLINE 0xffffffffU
+
 enum pp_event_kind {
 	PP_EVENT_SLEEP,
 	PP_EVENT_RUN,

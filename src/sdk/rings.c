@@ -28,6 +28,20 @@ void pp_rings_release(struct pp_rings *rings)
 	pp_trace_release(&rings->trace);
 }
 
+/* An offline CPU cannot be primed, and without a gap it would seem busy until it came online. */
+void pp_rings_begin(struct pp_rings *rings)
+{
+	struct pp_cpus online;
+
+	pp_cpus_online(&online);
+	pp_for_each_cpu(cpu, &rings->trace.cpus) {
+		if (pp_cpus_has(&online, cpu))
+			continue;
+		rings->cpus[cpu].reducer.gap_start = now_ns();
+		rings->cpus[cpu].reducer.gap_tid = PP_TID_OFFLINE;
+	}
+}
+
 void pp_rings_message(struct pp_rings *rings, const struct task_message *task)
 {
 	AUTO_FREE char *cgroup = NULL;

@@ -23,6 +23,8 @@ struct pp_rings {
 /* Returns 0, or refuses. */
 int pp_rings_init(struct pp_rings *rings, struct pp_host *host, pp_name_function *name_function);
 void pp_rings_release(struct pp_rings *rings);
+/* Call once they are mapped, before any probe runs. */
+void pp_rings_begin(struct pp_rings *rings);
 void pp_rings_message(struct pp_rings *rings, const struct task_message *task);
 void pp_rings_drain(struct pp_rings *rings, const struct pp_moment *checkpoint);
 

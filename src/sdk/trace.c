@@ -106,6 +106,17 @@ static void describe_sleep(struct pp_trace *trace, const struct pp_event *event,
 		name_irq(trace, (uint32_t)event->origin_id);
 }
 
+static struct pp_record gap_record(int cpu, uint64_t start, uint64_t end, uint32_t tid)
+{
+	bool offline = tid == PP_TID_OFFLINE;
+
+	return (struct pp_record){ .kind = PP_RECORD_CPU_GAP,
+				   .cpu = cpu,
+				   .start = start,
+				   .time = end,
+				   .cpu_gap = { offline, offline ? 0 : tid } };
+}
+
 void pp_trace_event(struct pp_trace *trace, int cpu, const struct pp_event *event)
 {
 	struct pp_record record = { .cpu = cpu, .start = event->start, .time = event->end };
@@ -128,8 +139,7 @@ void pp_trace_event(struct pp_trace *trace, int cpu, const struct pp_event *even
 		record.wake.tid = event->tid;
 		break;
 	default:
-		record.kind = PP_RECORD_CPU_GAP;
-		record.cpu_gap.tid = event->tid;
+		record = gap_record(cpu, event->start, event->end, event->tid);
 	}
 	trace->host->emit(trace->host, &record);
 }
@@ -179,10 +189,7 @@ void pp_trace_checkpoint(struct pp_trace *trace, int cpu, const struct pp_reduce
 
 	if (state->gap_start && known_from)
 		emit_span(trace, cpu,
-			  (struct pp_record){ .kind = PP_RECORD_CPU_GAP,
-					      .start = state->gap_start,
-					      .time = known_from,
-					      .cpu_gap.tid = state->gap_tid });
+			  gap_record(cpu, state->gap_start, known_from, state->gap_tid));
 	if (sleep_pending)
 		checkpoint_sleep(trace, cpu, state, moment);
 

@@ -58,6 +58,7 @@ class Guest:
         board_args: Mapping[str, BoardValue] | None = None,
         cpu: str = "Skylake-Client",
         cpus: int = 2,
+        parallel: bool = True,
         share: str | Path | None = None,
         series: str | None = None,
         ram_files: Sequence[str | Path] | None = None,
@@ -74,7 +75,7 @@ class Guest:
         # Linux 6.12 crashes on resume under emulation if the CPU has CMPXCHG16B.
         model = cpu if ram_files is None else f"{cpu},-cx16"
         self._command_line = [
-            *qemu.machine_args(model, cpus, memory_mib), *qemu_args,
+            *qemu.machine_args(model, cpus, memory_mib, parallel), *qemu_args,
             "-kernel", str(self.kernel.image),
             "-append", " ".join([*qemu.KERNEL_ARGS, *kernel_args]),
         ]

@@ -21,7 +21,7 @@ BOARD_USERS = ("msr", "intel_rapl_msr", "cpufreq_userspace", "cpufreq_powersave"
                "cpufreq_ondemand")
 
 
-def _pack(tree: Path, archive: Path) -> None:
+def pack(tree: Path, archive: Path) -> None:
     names = sorted(str(path.relative_to(tree)) for path in tree.rglob("*"))
     run_tool("cpio", "--create", "--null", "--format=newc", "--owner=0:0", "-O", archive,
              cwd=tree, stdin="\0".join(names))
@@ -58,7 +58,7 @@ def base_archive(kernel: Kernel, board: bool, extra_modules: Sequence[str]) -> P
             shutil.copy(init, tree / "init")
             (tree / "init").chmod(0o755)
             _install_modules(modules, tree / "modules")
-            _pack(tree, folder / "base.cpio")
+            pack(tree, folder / "base.cpio")
 
     digest = fingerprint([busybox, init, Path(__file__)], *map(str, modules))
     return cached(f"{kernel.root.name}/initramfs-{digest}", build) / "base.cpio"
@@ -99,7 +99,7 @@ def write_initramfs(
         )
         if ram_files is not None:
             _copy_with_libraries([Path("/bin/sh"), *ram_files], tree / "ram_root")
-        _pack(tree, output)
+        pack(tree, output)
     # The kernel unpacks one archive after another.
     with output.open("ab") as stream:
         stream.write(base.read_bytes())

@@ -5,7 +5,7 @@ import functools
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,19 +62,25 @@ class Kernel:
         return next(folder.glob("*.ko"))
 
 
-def _dependencies(package: str, pattern: str) -> list[str]:
-    listing = run_tool("apt-cache", "depends", "--important", package)
+def _dependencies(package: str, pattern: str, apt: Sequence[str]) -> list[str]:
+    listing = run_tool("apt-cache", *apt, "depends", "--important", package)
     names = re.findall(rf"Depends: ({pattern})$", listing, re.MULTILINE)
     if not names:
         raise RigError(f"apt does not know {package}; run apt-get update")
     return names
 
 
-def _unpack(release: str, root: Path) -> None:
+def newest_release(metapackage: str, apt: Sequence[str] = ()) -> str:
+    return _dependencies(metapackage, r"linux-image-\S+", apt)[0].removeprefix("linux-image-")
+
+
+def unpack(release: str, root: Path, apt: Sequence[str] = ()) -> None:
+    """The options in `apt` choose the kernel's architecture. Its build tools are the host's."""
     headers = f"linux-headers-{release}"
-    support = _dependencies(headers, r"linux-headers-\S+-common|linux-kbuild-\S+")
+    common = _dependencies(headers, r"linux-headers-\S+-common", apt)
     (root / "usr/lib").mkdir(parents=True)
-    run_tool("apt-get", "download", f"linux-image-{release}", headers, *support, cwd=root)
+    run_tool("apt-get", *apt, "download", f"linux-image-{release}", headers, *common, cwd=root)
+    run_tool("apt-get", "download", *_dependencies(headers, r"linux-kbuild-\S+", apt), cwd=root)
     for package in root.glob("*.deb"):
         run_tool("dpkg", "-x", package, root)
         package.unlink()
@@ -91,5 +97,5 @@ def _unpack(release: str, root: Path) -> None:
 def debian_kernel(series: str | None = None) -> Kernel:
     """Returns the newest kernel of a series such as "6.12", or of the distribution's own."""
     metapackage = f"linux-image-{series}-amd64" if series else "linux-image-amd64"
-    release = _dependencies(metapackage, r"linux-image-\S+")[0].removeprefix("linux-image-")
-    return Kernel(release, cached(f"linux-{release}", functools.partial(_unpack, release)))
+    release = newest_release(metapackage)
+    return Kernel(release, cached(f"linux-{release}", functools.partial(unpack, release)))

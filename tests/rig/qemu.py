@@ -22,12 +22,13 @@ def _escape(path: Path) -> str:
     return str(path).replace(",", ",,")
 
 
-def machine_args(cpu: str, cpus: int, memory_mib: int) -> list[str]:
+def machine_args(cpu: str, cpus: int, memory_mib: int, parallel: bool) -> list[str]:
     return [
         # A test run that is killed must not leave its guest behind.
         find_tool("setpriv"), "--pdeathsig", "KILL",
         find_tool("qemu-system-x86_64"), "-nodefaults", "-no-user-config", "-no-reboot",
-        "-display", "none", "-nic", "none", "-accel", "tcg", "-cpu", f"{cpu},check=off",
+        "-display", "none", "-nic", "none", "-accel", "tcg" if parallel else "tcg,thread=single",
+        "-cpu", f"{cpu},check=off",
         "-smp", f"{cpus},sockets=1,cores={cpus}", "-m", str(memory_mib),
     ]
 

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Debian's arm64 kernel, to cross-build for and to boot. The host's apt state is left alone."""
+
+import functools
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from .cache import cached
+from .host import find_tool, run_tool
+from .initramfs import pack
+from .kernel import Kernel, newest_release, unpack
+
+CROSS_COMPILE = "aarch64-linux-gnu-"
+BOOT_TIMEOUT_S = 150
+MARK = "--- output ---"
+
+
+def _fetch(root: Path) -> None:
+    with tempfile.TemporaryDirectory() as state:
+        settings = {"APT::Architecture": "arm64", "APT::Architectures": "arm64",
+                    "Dir::State::Lists": state, "Dir::State::status": os.devnull,
+                    "Dir::Cache": state, "Acquire::Languages": "none"}
+        apt = [f"--option={name}={value}" for name, value in settings.items()]
+        run_tool("apt-get", *apt, "update")
+        run_tool("apt-get", *apt, "download", "busybox-static", cwd=root)
+        unpack(newest_release("linux-image-arm64", apt), root, apt)
+    shutil.rmtree(root / "lib/modules")
+
+
+@functools.cache
+def arm64_kernel() -> Kernel:
+    root = cached("linux-arm64", _fetch)
+    return Kernel(next(root.glob("boot/vmlinuz-*")).name.removeprefix("vmlinuz-"), root)
+
+
+def run_on_arm64(files: Sequence[Path], script: str) -> str:
+    """Boots with static `files` in /, and returns the script's output and the kernel's warnings."""
+    kernel = arm64_kernel()
+    with tempfile.TemporaryDirectory() as name:
+        tree = Path(name, "tree")
+        tree.mkdir()
+        for file in (kernel.root / "bin/busybox", *files):
+            shutil.copy(file, tree)
+        (tree / "init").write_text(
+            "#!/busybox sh\n/busybox mkdir -p /bin /dev /proc\n/busybox --install -s /bin\n"
+            "mount -t devtmpfs none /dev\nmount -t proc none /proc\n"
+            f"echo {MARK}\n{script}\necho {MARK}\npoweroff -f\n")
+        (tree / "init").chmod(0o755)
+        pack(tree, Path(name, "initramfs"))
+        console = run_tool(
+            "timeout", str(BOOT_TIMEOUT_S), find_tool("qemu-system-aarch64"), "-nodefaults",
+            "-no-reboot", "-display", "none", "-serial", "stdio", "-M", "virt",
+            "-cpu", "cortex-a72", "-smp", "2", "-m", "512", "-kernel", kernel.image,
+            "-initrd", Path(name, "initramfs"),
+            "-append", "console=ttyAMA0 loglevel=5 panic=-1 oops=panic cryptomgr.notests")
+    return console.split(MARK)[1].strip() if console.count(MARK) == 2 else console
