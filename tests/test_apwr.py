@@ -229,7 +229,7 @@ def test_cpus_go_and_come(board, plugin):
 
 
 def test_a_collection_goes_on_after_both_kinds_of_suspend(board):
-    board.sh(f"{COLLECT} -- sh -ec 'echo freeze >/sys/power/state; rtcwake -m mem -s 2;"
+    board.sh(f"{COLLECT} -- sh -ec 'until echo freeze >/sys/power/state; do :; done; rtcwake -m mem -s 2;"
              "taskset -c 1 plant sleeps after 20 5000'", wake_every=1.5)
     result = board.fetch()
     assert only(report("processes", result), process="after")["thread_wakeups"] >= 20

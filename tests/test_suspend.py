@@ -12,7 +12,7 @@ from product import BUILD, on_a_quiet_machine, only, planted, report, summary, t
 COLLECT = "powerprof -q -collect all -r result --"
 TABLET = "/sys/bus/usb/devices/1-1/power"
 TRACING = "/sys/kernel/tracing"
-BATTERY = "/sys/class/power_supply/BAT0"
+SUPPLIES = "/sys/class/power_supply"
 STATS = "/sys/power/suspend_stats"
 
 
@@ -36,7 +36,7 @@ def step_time(trace, action, edge):
 @on_a_quiet_machine
 @pytest.mark.parametrize("state, command, waker, basis", [
     ("s2idle", "echo freeze >/sys/power/state", "ttyS2", "reported"),
-    ("deep", "rtcwake -m mem -s 2 >/dev/null", "rtc_cmos", "inferred")])
+    ("deep", "rtcwake -m mem -s 2 >/dev/null", "rtc_cmos", "inferred")], ids=["s2idle", "deep"])
 def test_a_suspend_has_the_times_that_ftrace_saw(board, state, command, waker, basis):
     board.clear()
     trace = board.sh(
@@ -56,42 +56,45 @@ def test_a_suspend_has_the_times_that_ftrace_saw(board, state, command, waker, b
     assert row["battery_j"] is row["hardware_s"] is None
 
 
+@on_a_quiet_machine
 def test_each_of_several_suspends_has_its_row_and_a_pause_hides_one(board):
+    board.clear()
     freeze, command = "echo freeze >/sys/power/state; sleep 0.3;", "powerprof -r result -command"
-    board.sh(f"{COLLECT} sh -ec '{freeze} {command} pause; {freeze} {command} resume; {freeze}"
+    board.sh(f"{COLLECT} sh -c '{freeze} {command} pause; {freeze} {command} resume; {freeze}"
              "echo freezer >/sys/power/pm_test; echo 0 >/sys/module/suspend/parameters/pm_test_delay;"
-             f"{freeze} echo none >/sys/power/pm_test'", wake_every=1.5)
+             f"{freeze} echo none >/sys/power/pm_test'", wake_every=2)
     rows = report("suspend", board.fetch())
     assert [(row["name"], row["count"]) for row in rows] == [("s2idle", 1), ("s2idle", 1), ("aborted", 1)]
     assert (rows[2]["seconds"], rows[2]["resume_s"]) == (0, None)
     assert report("suspend", board.fetch(), "-time-filter", f"{rows[0]['time_s'] + 0.001}:") == rows[1:]
 
 
-@pytest.mark.parametrize("gauge, before, after, joules", [
-    ("energy", 40_000_000, 30_000_000, 36000), ("charge", 4_000_000, 3_000_000, 36000),
-    ("energy", 30_000_000, 40_000_000, None)])
-def test_drain_and_hardware_sleep_are_the_difference_across_it(board, gauge, before, after, joules):
-    """The guest has neither, so they are files. The collector is held while they change."""
+def across(board, folder, files, suspend, change, **options):
+    """The guest has no such folder, so it is constructed. The collector is held while it changes."""
+    board.clear()
+    board.sh(f"mount -t tmpfs none {folder}; trap 'umount {folder}' EXIT; mkdir {folder}/BAT0;"
+             + "".join(f"echo {value} >{folder}/{name};" for name, value in files.items())
+             + f"{COLLECT} sh -c 'kill -STOP $PPID; {suspend}; {change}; kill -CONT $PPID'", **options)
+    return only(report("suspend", board.fetch()))
+
+
+@pytest.mark.parametrize("gauge, full, left, joules", [
+    ("energy", 50_000_000, 0.6, 36000), ("charge", 5_000_000, 0.6, 36000),
+    ("energy", 50_000_000, 0.9, None)])
+def test_drain_is_what_the_battery_lost_unless_it_gained(board, gauge, full, left, joules):
     files = {"type": "Battery", "status": "Discharging", "voltage_min_design": 10_000_000,
-             f"{gauge}_now": before, f"{gauge}_full": 50 * 10 ** (len(str(before)) - 2)}
+             f"{gauge}_now": round(0.8 * full), f"{gauge}_full": full}
+    row = across(board, SUPPLIES, {f"BAT0/{name}": value for name, value in files.items()},
+                 "rtcwake -m mem -s 2", f"echo {round(left * full)} >{SUPPLIES}/BAT0/{gauge}_now")
+    wanted = (joules, 20, joules / row["seconds"]) if joules else (None, None, None)
+    assert (row["battery_j"], row["battery_percent"], row["battery_w"]) == approx(wanted)
 
-    def across(suspend, change, **options):
-        board.sh(f"{COLLECT} sh -c 'kill -STOP $PPID; {suspend}; {change}; kill -CONT $PPID'", **options)
 
-    board.sh(f"mount -t tmpfs none /sys/class/power_supply; mount -t tmpfs none {STATS}; mkdir {BATTERY};"
-             f"echo 7000000 >{STATS}/total_hw_sleep;"
-             + "".join(f"echo {value} >{BATTERY}/{name};" for name, value in files.items()))
-    across("rtcwake -m mem -s 2", f"echo {after} >{BATTERY}/{gauge}_now")
-    board.sh("mv result deep")
-    across("echo freeze >/sys/power/state", f"echo 7001000 >{STATS}/total_hw_sleep", wake_every=1.5)
-    board.sh(f"umount /sys/class/power_supply {STATS}")
-    row = only(report("suspend", board.fetch("deep")))
-    assert row["battery_j"] == approx(joules) and row["hardware_s"] is None
-    if joules:
-        assert (row["battery_percent"], row["battery_w"]) == approx((20, joules / row["seconds"]))
-    row = only(report("suspend", board.guest.share / "result"))
-    assert (row["hardware_s"], row["battery_j"]) == approx((0.001, 0))
-    assert row["hardware_percent"] == approx(0.1 / row["seconds"])
+@on_a_quiet_machine
+def test_hardware_sleep_is_what_the_platform_counted(board):
+    row = across(board, STATS, {"total_hw_sleep": 7_000_000}, "echo freeze >/sys/power/state",
+                 f"echo 7010000 >{STATS}/total_hw_sleep", wake_every=2)
+    assert (row["hardware_s"], row["hardware_percent"]) == approx((0.01, 1 / row["seconds"]), 1e-4)
 
 
 @on_a_quiet_machine

@@ -9,9 +9,6 @@
 static const u32 registers[] = { MSR_IA32_MPERF, MSR_IA32_APERF, MSR_CORE_C3_RESIDENCY,
 				 MSR_CORE_C6_RESIDENCY, MSR_CORE_C7_RESIDENCY };
 
-static bool driver_registers = true;
-module_param(driver_registers, bool, 0644);
-
 static struct diversion diversion;
 
 static u32 read_registers(u32 wanted, u64 *values)
@@ -35,7 +32,7 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 
 	if (strcmp(module->name, "apwr") != 0)
 		return NOTIFY_DONE;
-	if (state == MODULE_STATE_COMING && driver_registers) {
+	if (state == MODULE_STATE_COMING) {
 		diversion = (struct diversion){ .probe.symbol_name = "apwr:apwr_read_registers",
 						.replacement = read_registers };
 		return notifier_from_errno(divert(&diversion));
