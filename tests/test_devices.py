@@ -52,6 +52,12 @@ def test_a_pause_is_left_out():
     assert (row["count"], row["seconds"]) == (3, 0)
 
 
+def test_a_time_that_steps_back_is_not_a_new_source():
+    machine_with_lock().collect(lock_figures(6999, 41), lock_figures(7000, 41), types="all")
+    row = only(report("wakelocks", "result"))
+    assert (row["count"], row["seconds"]) == (1, 0)
+
+
 def test_sources_that_appear_or_take_anothers_number_count_from_zero():
     machine = machine_with_lock()
     machine.files({"later/name": "gps", **lock_figures(0, 5, "later")})

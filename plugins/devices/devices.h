@@ -101,7 +101,8 @@ static inline char *link_name(const char *folder, const char *link)
 
 static inline void steps_turn(struct steps *steps, enum phase next, uint64_t time)
 {
-	if (steps->phase_from && time > steps->phase_from)
+	time = MAX(time, steps->phase_from);
+	if (steps->phase_from)
 		steps->ns[steps->phase] += time - steps->phase_from;
 	steps->phase = next;
 	steps->phase_from = time;

@@ -58,12 +58,15 @@ static bool take_increases(struct wakelock *lock, const int64_t figures[FIGURES]
 {
 	bool made_anew = false, any = false;
 
-	for (int i = 0; i < FIGURES; i++)
+	/* The kernel adds up the time without a lock, so that alone may step back a little. */
+	for (int i = COUNT; i < FIGURES; i++)
 		made_anew |= figures[i] < lock->figures[i];
+	if (made_anew)
+		memset(lock->figures, 0, sizeof(lock->figures));
 	for (int i = 0; i < FIGURES; i++) {
-		increases[i] = figures[i] - (made_anew ? 0 : lock->figures[i]);
+		increases[i] = MAX(figures[i] - lock->figures[i], 0);
 		any |= increases[i] > 0;
-		lock->figures[i] = figures[i];
+		lock->figures[i] += (int64_t)increases[i];
 	}
 	return any;
 }

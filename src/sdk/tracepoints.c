@@ -28,6 +28,8 @@ struct traced_cpu {
 	size_t fd_count;
 	struct pp_ring ring;
 	const struct sample *next;
+	uint64_t time;	 /* of "next" */
+	uint64_t latest; /* that any sample in the ring can truly have */
 	bool overflowed;
 	bool unplugged; /* the kernel drops a CPU's events for good when it goes offline */
 };
@@ -190,14 +192,18 @@ static bool fetch_sample(struct pp_tracer *tracer, struct traced_cpu *cpu, uint6
 	/* The kernel reports a loss only with the next hit, which a checkpoint cannot wait for. */
 	if (!record && cpu->overflowed)
 		tracer->config.interrupted(tracer->config.context, cpu->number, 0);
-	return record && cpu->next->time <= horizon;
+	/* Within a suspend, Linux 7.2 stamps hits with a time to come, which would block the ring.
+	 */
+	if (record && cpu->next->time <= cpu->latest)
+		cpu->time = cpu->next->time;
+	return record && cpu->time <= horizon;
 }
 
 static void dispatch(struct pp_tracer *tracer, const struct traced_cpu *cpu)
 {
 	const struct sample *sample = cpu->next;
 	struct pp_hit hit = { .cpu = cpu->number,
-			      .time = sample->time,
+			      .time = cpu->time,
 			      .local_pid = sample->pid,
 			      .local_tid = sample->tid };
 	uint16_t id;
@@ -220,8 +226,8 @@ static void sift_down(struct traced_cpu **heap, size_t count, size_t at)
 	for (size_t child; (child = 2 * at + 1) < count; at = child) {
 		struct traced_cpu *parent = heap[at];
 
-		child += child + 1 < count && heap[child + 1]->next->time < heap[child]->next->time;
-		if (parent->next->time <= heap[child]->next->time)
+		child += child + 1 < count && heap[child + 1]->time < heap[child]->time;
+		if (parent->time <= heap[child]->time)
 			return;
 		heap[at] = heap[child];
 		heap[child] = parent;
@@ -239,6 +245,7 @@ static void merge_rings(struct pp_tracer *tracer, uint64_t horizon)
 		if (!cpu->fd_count)
 			continue;
 		cpu->overflowed = pp_ring_begin(&cpu->ring);
+		cpu->latest = now_ns() + NS_PER_MS;
 		if (fetch_sample(tracer, cpu, horizon))
 			heap[count++] = cpu;
 	}
