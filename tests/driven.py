@@ -42,7 +42,8 @@ def driven(series: str | None = None, files: Sequence[str | Path] = (),
            **options: Any) -> Iterator[Driven]:
     """The driver is there, and not yet loaded."""
     driver = build_driver(DRIVER_SOURCE, debian_kernel(series))
-    ram_files = [POWERPROF, PREFIX / "lib/powerprof", PLANT, driver, "/usr/sbin/rtcwake", *files]
+    ram_files: list[str | Path] = [POWERPROF, PREFIX / "lib/powerprof", PLANT, driver,
+                                   "/usr/sbin/rtcwake", *files]
     # Every collection has the kernel patch its own code, which parallel CPUs can trip over.
     options.setdefault("parallel", False)
     with Guest(series=series, ram_files=ram_files, **options) as guest:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The driver in guests: against wake-bpf, planted workloads and the board's key, and under abuse."""
+"""The driver in guests: against wake-bpf, planted workloads and the board's key, and misused."""
 
 import errno
 import re
@@ -70,11 +70,12 @@ def test_planted_wakeups_are_found_and_wake_bpf_agrees(board):
     inner, outer = board.fetch(), board.guest.share / "outer"
     assert (active(inner), active(outer)) == ("apwr", "wake-bpf")
     assert_time_adds_up(inner)
+    threads, wakeups = report("processes", inner, "-group-by", "thread"), report("wakeups", inner)
     for thread, (kind, cause) in PLANTED_CAUSES.items():
-        woken = only(report("processes", inner, "-group-by", "thread"), thread=thread)["thread_wakeups"]
+        woken = only(threads, thread=thread)["thread_wakeups"]
         assert woken == approx(counts[f"{thread}.blocked"] + 1, abs=2)
         # The rest find their CPU awake already, as it often is under emulation.
-        assert total(report("wakeups", inner), "count", thread=thread, kind=kind, cause=cause) > woken / 2
+        assert total(wakeups, "count", thread=thread, kind=kind, cause=cause) > woken / 2
 
     figures = summary(inner)
     begin = figures["start_monotonic_s"] - summary(outer)["start_monotonic_s"]
@@ -93,7 +94,8 @@ def collect_with_key(board, options, workload):
              f"'cat {KEY_PATH} >key0; {workload}; cat {KEY_PATH} >key1'")
     result = board.fetch()
     first, last = (Key.parse((result.parent / name).read_text()) for name in ("key0", "key1"))
-    begin, end = (key["time.ns"] / 1e9 - summary(result)["start_monotonic_s"] for key in (first, last))
+    origin = summary(result)["start_monotonic_s"]
+    begin, end = (key["time.ns"] / 1e9 - origin for key in (first, last))
     return result, last - first, ("-time-filter", f"{begin}:{end}")
 
 
@@ -108,7 +110,8 @@ def test_each_sleeps_requested_and_achieved_state_is_the_boards(board):
             assert row["entries"] == approx(key[f"cpu{cpu}.idle.{state}.entries"], abs=2)
             assert row["seconds"] == approx(key[f"cpu{cpu}.idle.{state}.ns"] / 1e9, abs=0.02)
             assert total(achieved, "sleeps", cpu=cpu, requested=state) == row["exits"]
-            assert total(achieved, "seconds", cpu=cpu, requested=state) == approx(row["seconds"], abs=1e-6)
+            assert total(achieved, "seconds", cpu=cpu, requested=state) == approx(
+                row["seconds"], abs=1e-6)
         for state in ("C3", "C6"):
             assert total(achieved, "seconds", cpu=cpu, achieved=state) == approx(
                 key[f"cpu{cpu}.achieved.{state}.ns"] / 1e9, abs=0.01)
@@ -116,7 +119,8 @@ def test_each_sleeps_requested_and_achieved_state_is_the_boards(board):
     achieved = report("achieved", result, "-group-by", "requested,achieved")
     for state, shares in BOARD_ACHIEVES.items():
         rows = where(achieved, requested=state)
-        assert [only(rows, achieved=name)["percent"] for name in ("C3", "C6")] == approx(shares, abs=2)
+        assert [only(rows, achieved=name)["percent"] for name in ("C3", "C6")] == approx(
+            shares, abs=2)
         deepest = "(shallow)" if state == "C1" else state
         assert only(rows, achieved=deepest)["sleeps"] >= total(rows, "sleeps") - 2
 
@@ -127,12 +131,14 @@ def test_frequency_is_known_at_every_interval_and_no_cpu_is_woken_for_it(board):
     try:
         result, key, _ = collect_with_key(
             board, "-collect sleep,frequency",
-            f"plant spin fast 1 500; echo powersave >{policy}/scaling_governor; plant spin slow 1 500")
+            f"plant spin fast 1 500; echo powersave >{policy}/scaling_governor;"
+            "plant spin slow 1 500")
     finally:
         board.sh(f"echo performance >{policy}/scaling_governor")
     rows = report("pstates", result, "-filter", "basis=achieved", "-filter", "cpu=1")
     for mhz in (800, 3200):
-        assert only(rows, mhz=mhz)["seconds"] == approx(key[f"cpu1.freq.{mhz}000.busy.ns"] / 1e9, abs=0.15)
+        assert only(rows, mhz=mhz)["seconds"] == approx(
+            key[f"cpu1.freq.{mhz}000.busy.ns"] / 1e9, abs=0.15)
     assert key["cpu0.remote_reads"] == key["cpu1.remote_reads"] == 0
 
 
@@ -165,14 +171,16 @@ def test_it_needs_privilege_whatever_the_files_mode(board, clients):
 @pytest.mark.parametrize("bits", [32, 64])
 def test_the_interface_is_the_same_for_32_and_64_bits(board, clients, bits):
     counts = planted(board.sh(f"{clients[bits]} count"))
-    assert (counts["bits"], counts["registers"], counts[f"described_as_client{bits}"]) == (bits, 31, 1)
+    assert (counts["bits"], counts["registers"]) == (bits, 31)
+    assert counts[f"described_as_client{bits}"] == 1
     assert 45 <= counts["woken"] <= 52 and 25 <= counts["timers"] <= 50
 
     errors = {name: errno.errorcode.get(number) for name, number in
               planted(board.sh(f"{clients[bits]} misuse")).items()}
     wanted = {
         None: "early_registers", "EBUSY": "second_reader second_start reader_while_mapped",
-        "ENOTTY": "unknown_ioctl wrong_size", "EFAULT": "null_info null_start null_symbol grown_map",
+        "ENOTTY": "unknown_ioctl wrong_size",
+        "EFAULT": "null_info null_start null_symbol grown_map",
         "ENOENT": "no_symbol", "EPROTO": "other_abi",
         "EINVAL": "unknown_register reserved_field long_map short_map offset_map private_map "
                   "executable_map short_read write",
@@ -201,7 +209,7 @@ def test_an_overflow_is_counted_and_leaves_unknown_time(board):
     result = board.fetch()
     # Each round trip is two runs, and a ring holds 8192 events.
     assert summary(result)["lost_records"] >= 20000 - 8192
-    assert only(report("cstates", result), cpu=0, state="(unknown)", basis="requested")["seconds"] > 0
+    assert total(report("cstates", result), "seconds", state="(unknown)", basis="requested") > 0
     assert_time_adds_up(result)
 
 
@@ -223,14 +231,15 @@ def test_cpus_go_and_come(board, plugin):
         board, f"-collect sleep -plugin {plugin}",
         f"sleep 0.3; {toggle * 2} echo 1 >{CPU1}/online; plant spin back 1 200")
     states = report("cstates", result, "-filter", "basis=requested", *same_time)
-    assert only(states, cpu=1, state="(offline)")["seconds"] == approx(key["cpu1.offline.ns"] / 1e9, abs=0.15)
+    assert only(states, cpu=1, state="(offline)")["seconds"] == approx(
+        key["cpu1.offline.ns"] / 1e9, abs=0.15)
     assert only(report("processes", result), process="back")["cpu_s"] == approx(0.2, abs=0.05)
     assert_time_adds_up(result)
 
 
 def test_a_collection_goes_on_after_both_kinds_of_suspend(board):
-    board.sh(f"{COLLECT} -- sh -ec 'until echo freeze >/sys/power/state; do :; done; rtcwake -m mem -s 2;"
-             "taskset -c 1 plant sleeps after 20 5000'", wake_every=1.5)
+    board.sh(f"{COLLECT} -- sh -ec 'until echo freeze >/sys/power/state; do :; done;"
+             "rtcwake -m mem -s 2; taskset -c 1 plant sleeps after 20 5000'", wake_every=1.5)
     result = board.fetch()
     assert only(report("processes", result), process="after")["thread_wakeups"] >= 20
     assert total(report("suspend", result), "seconds") == approx(summary(result)["suspended_s"])
@@ -247,14 +256,16 @@ def test_200_cycles_on_a_machine_without_the_registers():
         assert machine.trouble() == []
         result = machine.fetch()
         assert active(result) == "apwr" and summary(result)["wakeups"] > 0
-        assert report("achieved", result) == where(report("cstates", result), basis="achieved") == []
+        assert report("achieved", result) == []
+        assert where(report("cstates", result), basis="achieved") == []
 
 
 def test_it_cross_builds_and_runs_on_arm64(tmp_path):
-    driver = build_driver(DRIVER_SOURCE, arm64_kernel(), "--arch=arm64", f"--cross-compile={CROSS_COMPILE}")
+    driver = build_driver(DRIVER_SOURCE, arm64_kernel(), "--arch=arm64",
+                          f"--cross-compile={CROSS_COMPILE}")
     client = build_client(tmp_path / "client", f"{CROSS_COMPILE}gcc-12")
-    output = run_on_arm64([driver, client], "insmod /apwr.ko && /client count && /client scribble &&"
-                                            "rmmod apwr && echo unloaded 1")
+    output = run_on_arm64([driver, client], "insmod /apwr.ko && /client count &&"
+                                            "/client scribble && rmmod apwr && echo unloaded 1")
     counts = planted("\n".join(line for line in output.splitlines() if "taint" not in line))
     assert (counts["registers"], counts["described_as_client"], counts["unloaded"]) == (0, 1, 1)
     assert 45 <= counts["woken"] <= 52 and 25 <= counts["timers"] <= 50

@@ -61,7 +61,8 @@ def test_a_time_that_steps_back_is_not_a_new_source():
 def test_sources_that_appear_or_take_anothers_number_count_from_zero():
     machine = machine_with_lock()
     machine.files({"later/name": "gps", **lock_figures(0, 5, "later")})
-    machine.collect("mv later sys/class/wakeup/wakeup1", {f"{LOCK}/name": "camera", **lock_figures(0, 90)},
+    machine.collect("mv later sys/class/wakeup/wakeup1",
+                    {f"{LOCK}/name": "camera", **lock_figures(0, 90)},
                     lock_figures(0, 2), types="all")
     assert {row["name"]: row["count"] for row in report("wakelocks", "result")} == {
         "radio": 0, "gps": 5, "camera": 92}

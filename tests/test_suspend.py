@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Real suspends, runtime power management and wakeup sources in a guest, against the kernel's word."""
+"""Real suspends, runtime power management and wakeup sources in a guest."""
 
 import re
 
@@ -48,7 +48,8 @@ def test_a_suspend_has_the_times_that_ftrace_saw(board, state, command, waker, b
     row = only(report("suspend", result))
     assert (row["name"], row["count"], row["wake_basis"]) == (state, 1, basis)
     assert waker in row["wake_source"]
-    began, asleep = step_time(trace, "suspend_enter", "begin"), step_time(trace, "machine_suspend", "begin")
+    began = step_time(trace, "suspend_enter", "begin")
+    asleep = step_time(trace, "machine_suspend", "begin")
     assert row["enter_s"] == approx(asleep - began, abs=0.005)
     assert row["enter_s"] + row["seconds"] + row["resume_s"] == approx(
         step_time(trace, "thaw_processes", "end") - began, abs=0.1)
@@ -61,20 +62,24 @@ def test_each_of_several_suspends_has_its_row_and_a_pause_hides_one(board):
     board.clear()
     freeze, command = "echo freeze >/sys/power/state; sleep 0.3;", "powerprof -r result -command"
     board.sh(f"{COLLECT} sh -c '{freeze} {command} pause; {freeze} {command} resume; {freeze}"
-             "echo freezer >/sys/power/pm_test; echo 0 >/sys/module/suspend/parameters/pm_test_delay;"
+             "echo freezer >/sys/power/pm_test;"
+             "echo 0 >/sys/module/suspend/parameters/pm_test_delay;"
              f"{freeze} echo none >/sys/power/pm_test'", wake_every=2)
     rows = report("suspend", board.fetch())
-    assert [(row["name"], row["count"]) for row in rows] == [("s2idle", 1), ("s2idle", 1), ("aborted", 1)]
+    assert [(row["name"], row["count"]) for row in rows] == [
+        ("s2idle", 1), ("s2idle", 1), ("aborted", 1)]
     assert (rows[2]["seconds"], rows[2]["resume_s"]) == (0, None)
-    assert report("suspend", board.fetch(), "-time-filter", f"{rows[0]['time_s'] + 0.001}:") == rows[1:]
+    later = ("-time-filter", f"{rows[0]['time_s'] + 0.001}:")
+    assert report("suspend", board.fetch(), *later) == rows[1:]
 
 
 def across(board, folder, files, suspend, change, **options):
-    """The guest has no such folder, so it is constructed. The collector is held while it changes."""
+    """The folder's files are constructed. The collector is held while it changes."""
     board.clear()
     board.sh(f"mount -t tmpfs none {folder}; trap 'umount {folder}' EXIT; mkdir {folder}/BAT0;"
              + "".join(f"echo {value} >{folder}/{name};" for name, value in files.items())
-             + f"{COLLECT} sh -c 'kill -STOP $PPID; {suspend}; {change}; kill -CONT $PPID'", **options)
+             + f"{COLLECT} sh -c 'kill -STOP $PPID; {suspend}; {change}; kill -CONT $PPID'",
+             **options)
     return only(report("suspend", board.fetch()))
 
 
@@ -107,7 +112,8 @@ def test_a_usb_devices_time_suspended_is_the_kernels(board):
     result = board.fetch()
     rows = where(report("devices", result), name="1-1", subsystem="usb", driver="usb")
     suspended = only(rows, state="suspended")
-    assert after - before > 500 and suspended["seconds"] == approx((after - before) / 1000, abs=0.05)
+    assert after - before > 500
+    assert suspended["seconds"] == approx((after - before) / 1000, abs=0.05)
     assert 1 <= suspended["count"] <= 2
     assert total(rows, "seconds") == approx(summary(result)["duration_s"])
 

@@ -37,7 +37,8 @@ def measure() -> Iterator[Row]:
             bare, bpf = median(samples["bare"]).value, added(samples, "bpf", "bare")
             yield Row(f"apwr, us added to {bare:.0f} us, {place}, against wake-bpf",
                       added(samples, "apwr", "bare"), bpf, 1)
-            yield Row("  the same with apwr-registers=false", added(samples, "plain", "bare"), bpf, 1)
+            yield Row("  the same with apwr-registers=false",
+                      added(samples, "plain", "bare"), bpf, 1)
         samples = interleave(7, {name: functools.partial(start_and_stop_ms, machine, TOOLS[name])
                                  for name in ("apwr", "bpf")})
         yield Row("apwr, ms to start and stop, against wake-bpf", median(samples["apwr"]),
