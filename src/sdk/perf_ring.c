@@ -60,7 +60,9 @@ static bool fetch(struct pp_ring *ring, uint64_t horizon, const struct pp_merge 
 		record = (const void *)ring->joined;
 	}
 	ring->next = record;
-	ring->next_time = merge->time_of(record);
+	/* Within a suspend, Linux 7.2 stamps records with a time to come, which would block the ring. */
+	if (merge->time_of(record) && merge->time_of(record) <= ring->latest)
+		ring->next_time = merge->time_of(record);
 	return ring->next_time <= horizon;
 }
 
@@ -86,6 +88,7 @@ void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon, const
 		if (!ring->page)
 			continue;
 		ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+		ring->latest = now_ns() + NS_PER_MS;
 		ring->overflowed = ring->head - ring->tail > ring->size - NEARLY_FULL;
 		if (fetch(ring, horizon, merge))
 			heap[waiting++] = ring;

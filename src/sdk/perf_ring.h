@@ -14,6 +14,7 @@ struct pp_ring {
 	uint64_t head, tail;
 	const struct perf_event_header *next;
 	uint64_t next_time;
+	uint64_t latest; /* that a record in it can truly have */
 	bool overflowed; /* at the last merge: the kernel may have dropped what came after it */
 	char *joined; /* a copy of the record that straddles the end */
 };
@@ -32,7 +33,7 @@ int pp_ring_map(struct pp_ring *ring, int fd, size_t size);
 void pp_ring_unmap(struct pp_ring *ring);
 
 struct pp_merge {
-	uint64_t (*time_of)(const struct perf_event_header *record);
+	uint64_t (*time_of)(const struct perf_event_header *record); /* 0 if it has none */
 	void (*handle)(void *context, struct pp_ring *ring, const struct perf_event_header *record);
 	void *context;
 };

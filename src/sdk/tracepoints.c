@@ -171,7 +171,7 @@ int pp_tracer_start(struct pp_tracer *tracer)
 
 static void dispatch(struct pp_tracer *tracer, int cpu, const struct sample *sample)
 {
-	struct pp_hit hit = { .cpu = cpu, .time = sample->time, .local_pid = sample->pid, .local_tid = sample->tid };
+	struct pp_hit hit = { .cpu = cpu, .time = tracer->rings[cpu].next_time, .local_pid = sample->pid, .local_tid = sample->tid };
 
 	if (!pp_layouts_decode(tracer->layouts, tracer->layout_count, sample->raw, sample->size, &hit))
 		return;
