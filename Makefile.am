@@ -2,12 +2,13 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/src/include \
-	-DPLUGIN_DIR='"$(pkglibdir)"' $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(BPF_CFLAGS) \
-	$(TRACEEVENT_CFLAGS) $(POWERCAP_CFLAGS)
+	-DPLUGIN_DIR='"$(pkglibdir)"' -DMODULE_DIR='"$(moduledir)"' $(ZSTD_CFLAGS) $(JSON_CFLAGS) $(BPF_CFLAGS) \
+	$(TRACEEVENT_CFLAGS) $(POWERCAP_CFLAGS) $(DW_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -fvisibility=hidden \
 	-ffunction-sections -fdata-sections
 AM_LDFLAGS = -Wl,--gc-sections -Wl,--as-needed
 
+moduledir = $(pkglibdir)/modules
 pkgconfig_DATA = powerprof.pc
 dist_man_MANS = man/powerprof.1 man/powerprof-result.5 man/powerprof-plugin.7
 dist_doc_DATA = README.md CHANGELOG.md docs/example-plugin.c

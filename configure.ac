@@ -34,6 +34,11 @@ PP_OPTION([tracepoints], [the wake-perf and cpufreq plugins], [
 	PP_NEED_PACKAGE([TRACEEVENT], [libtraceevent], [libtraceevent-dev],
 			[wake-perf and cpufreq (or --disable-tracepoints)])
 ])
+PP_OPTION([symbols], [the hotspots plugin, and naming code], [
+	AS_IF([test "$enable_tracepoints" = no], [AC_MSG_ERROR([hotspots needs tracepoints (or --disable-symbols)])])
+	PP_NEED_PACKAGE([DW], [libdw libelf], [libdw-dev], [hotspots (or --disable-symbols)])
+	PP_NEED_PACKAGE([CAPSTONE], [capstone], [libcapstone-dev], [assembly (or --disable-symbols)])
+])
 PP_OPTION([powercap], [the powercap plugin], [
 	PP_NEED_PACKAGE([POWERCAP], [powercap], [libpowercap-dev],
 			[powercap (or --disable-powercap)])

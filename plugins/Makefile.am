@@ -130,8 +130,33 @@ wake.skel.h: wake.bpf.o
 		$(BPFTOOL) gen skeleton --use-loader $< name wake_bpf_program; } >$@.new && mv $@.new $@
 
 # Plugins are opened by their own names, so libtool's files would only be litter.
+install-data-hook:
+	rm -f $(DESTDIR)$(moduledir)/*.la
+
 install-exec-hook:
 	rm -f $(DESTDIR)$(pkglibdir)/*.la
 
 uninstall-local:
+	rm -f $(DESTDIR)$(moduledir)/symbols.so
 	rm -f $(patsubst plugins/%.la,$(DESTDIR)$(pkglibdir)/%.so,$(pkglib_LTLIBRARIES))
+
+if WITH_SYMBOLS
+pkglib_LTLIBRARIES += plugins/hotspots.la
+plugins_hotspots_la_SOURCES = \
+	plugins/hotspots/binaries.c \
+	plugins/hotspots/binaries.h \
+	plugins/hotspots/events.c \
+	plugins/hotspots/events.h \
+	plugins/hotspots/hotspots.h \
+	plugins/hotspots/plugin.c \
+	plugins/hotspots/sampling.c \
+	plugins/hotspots/spaces.c \
+	plugins/hotspots/spaces.h \
+	plugins/hotspots/stacks.c \
+	plugins/hotspots/stacks.h \
+	plugins/hotspots/unwind.c \
+	plugins/hotspots/unwind.h \
+	plugins/hotspots/wake_stacks.c
+plugins_hotspots_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_hotspots_la_LIBADD = src/libbuildid.la src/libtracepoints.la src/libsdk.la
+endif

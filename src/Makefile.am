@@ -13,6 +13,8 @@ src_libsdk_la_SOURCES = \
 	src/sdk/cycles.c \
 	src/sdk/cycles.h \
 	src/sdk/hash.h \
+	src/sdk/kallsyms.c \
+	src/sdk/kallsyms.h \
 	src/sdk/pace.h \
 	src/sdk/perf_ring.c \
 	src/sdk/perf_ring.h \
@@ -48,6 +50,23 @@ src_libtracepoints_la_SOURCES = \
 src_libtracepoints_la_LIBADD = $(TRACEEVENT_LIBS)
 endif
 
+if WITH_SYMBOLS
+noinst_LTLIBRARIES += src/libbuildid.la
+src_libbuildid_la_SOURCES = src/sdk/build_id.c src/sdk/build_id.h
+src_libbuildid_la_LIBADD = $(DW_LIBS)
+
+module_LTLIBRARIES = src/symbols.la
+src_symbols_la_SOURCES = \
+	src/symbols/reader/disassemble.c \
+	src/symbols/reader/finder.c \
+	src/symbols/reader/image.c \
+	src/symbols/reader/places.c \
+	src/symbols/reader/reader.h \
+	src/symbols/reader/resolve.c
+src_symbols_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+src_symbols_la_LIBADD = src/libbuildid.la src/libsdk.la $(CAPSTONE_LIBS) -lstdc++
+endif
+
 # All of the program but its command line, so that unit tests can link it.
 noinst_LIBRARIES = src/libcore.a
 CORE_LIBS = src/libcore.a src/libsdk.la $(ZSTD_LIBS) $(JSON_LIBS) -lcsv -ldl -lm
@@ -58,6 +77,8 @@ src_libcore_a_SOURCES = \
 	src/analysis/catalog.h \
 	src/analysis/cause.c \
 	src/analysis/cause.h \
+	src/analysis/code.c \
+	src/analysis/code.h \
 	src/analysis/devices.c \
 	src/analysis/devices.h \
 	src/analysis/figures.c \
@@ -66,9 +87,14 @@ src_libcore_a_SOURCES = \
 	src/analysis/fit.h \
 	src/analysis/fold.c \
 	src/analysis/fold.h \
+	src/analysis/fold_code.c \
+	src/analysis/fold_code.h \
 	src/analysis/fold_detail.c \
 	src/analysis/fold_devices.c \
 	src/analysis/fold_samples.c \
+	src/analysis/history.c \
+	src/analysis/history.h \
+	src/analysis/platform_tallies.h \
 	src/analysis/schedule.c \
 	src/analysis/schedule.h \
 	src/analysis/shares.c \
@@ -77,11 +103,12 @@ src_libcore_a_SOURCES = \
 	src/analysis/slices.h \
 	src/analysis/stretch.c \
 	src/analysis/stretch.h \
-	src/analysis/platform_tallies.h \
 	src/analysis/tally.c \
 	src/analysis/tally.h \
 	src/analysis/tasks.c \
 	src/analysis/tasks.h \
+	src/analysis/trend.c \
+	src/analysis/trend.h \
 	src/analysis/usage.c \
 	src/analysis/usage.h \
 	src/collect/control.c \
@@ -125,6 +152,7 @@ src_libcore_a_SOURCES = \
 	src/record/writer.h \
 	src/report/caveats.c \
 	src/report/caveats.h \
+	src/report/code_caveats.c \
 	src/report/digest.c \
 	src/report/digest.h \
 	src/report/group.c \
@@ -136,14 +164,21 @@ src_libcore_a_SOURCES = \
 	src/report/render_text.c \
 	src/report/reports.c \
 	src/report/reports.h \
+	src/report/samples.c \
+	src/report/samples.h \
+	src/report/sleep_site.c \
+	src/report/sleep_site.h \
 	src/report/table.c \
 	src/report/table.h \
 	src/report/tables/achieved.c \
+	src/report/tables/annotate.c \
+	src/report/tables/call_tree.c \
 	src/report/tables/counters.c \
 	src/report/tables/cpus.c \
 	src/report/tables/cstates.c \
 	src/report/tables/devices.c \
 	src/report/tables/energy.c \
+	src/report/tables/hotspots.c \
 	src/report/tables/processes.c \
 	src/report/tables/pstates.c \
 	src/report/tables/sources.c \
@@ -153,7 +188,9 @@ src_libcore_a_SOURCES = \
 	src/report/tables/wakelocks.c \
 	src/report/tables/wakeups.c \
 	src/report/text.c \
-	src/report/text.h
+	src/report/text.h \
+	src/symbols/symbols.c \
+	src/symbols/symbols.h
 
 bin_PROGRAMS = powerprof
 powerprof_LDADD = $(CORE_LIBS)
@@ -163,9 +200,11 @@ powerprof_SOURCES = \
 	src/cli/cli.h \
 	src/cli/collect.c \
 	src/cli/command.c \
+	src/cli/finalize.c \
 	src/cli/help.c \
 	src/cli/main.c \
 	src/cli/output.c \
 	src/cli/report.c \
 	src/cli/values.c \
-	src/cli/values.h
+	src/cli/values.h \
+	src/cli/view.c

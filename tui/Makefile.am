@@ -1,14 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-src_libcore_a_SOURCES += \
-	src/analysis/history.c \
-	src/analysis/history.h \
-	src/analysis/trend.c \
-	src/analysis/trend.h
-
 # The screen's headers are included as "tui/NAME.h". ncursesw itself is loaded at run time.
 AM_CPPFLAGS += -I$(srcdir) $(filter -I%,$(NCURSES_CFLAGS))
-powerprof_SOURCES += src/cli/view.c tui/tui.h
+powerprof_SOURCES += tui/tui.h
 
 if WITH_SCREEN
 powerprof_SOURCES += \
@@ -34,6 +28,7 @@ powerprof_SOURCES += \
 	tui/tui.c \
 	tui/viewport.c \
 	tui/viewport.h \
+	tui/views/code.c \
 	tui/views/cpus.c \
 	tui/views/overview.c \
 	tui/views/processes.c \

@@ -8,11 +8,16 @@
 static const struct drill {
 	const char *report;
 	const char *levels[DRILL_LEVELS];
+	bool needs_wake_stacks;
 } drills[] = {
-	{ "wakeups", { "kind,cause", "process,pid", "thread,tid", "cpu" } },
-	{ "processes", { "", "thread,tid" } },
-	{ "cstates", { "state,basis,scope", "cpu,package" } },
-	{ "pstates", { "mhz,other,basis", "cpu" } },
+	{ "wakeups",
+	  { "kind,cause", "process,pid", "thread,tid", "source-line", "callstack" },
+	  true },
+	{ "wakeups", .levels = { "kind,cause", "process,pid", "thread,tid", "cpu" } },
+	{ "hotspots", .levels = { "", "caller", "callstack" } },
+	{ "processes", .levels = { "", "thread,tid" } },
+	{ "cstates", .levels = { "state,basis,scope", "cpu,package" } },
+	{ "pstates", .levels = { "mhz,other,basis", "cpu" } },
 };
 
 const struct hint browser_hints[] = { { "Enter", "Open", INPUT_ENTER },
@@ -26,7 +31,8 @@ static const char *grouping_at(const struct browser *browser, size_t depth)
 {
 	for (size_t i = 0; !browser->ungrouped && depth < DRILL_LEVELS && i < ARRAY_SIZE(drills);
 	     i++)
-		if (streq(drills[i].report, browser->report))
+		if (streq(drills[i].report, browser->report) &&
+		    (browser->has_wake_stacks || !drills[i].needs_wake_stacks))
 			return drills[i].levels[depth];
 	return NULL;
 }
@@ -62,6 +68,7 @@ static void make_table(struct browser *browser, struct screen *screen, struct ta
 				       .filters = browser->filters,
 				       .filter_count = level->filter_count,
 				       .sorts = &sort,
+				       .subject = browser->subject,
 				       .sort_count = level->sort != NULL },
 		      table);
 	if (!*screen->filter)
@@ -143,7 +150,10 @@ static void refresh(struct browser *browser, struct screen *screen)
 	if (browser->revision == screen->revision && streq(browser->filter, screen->filter))
 		return;
 	table_release(&browser->table);
+	browser->has_wake_stacks = catalog_info(screen_catalog(screen), "wake_stacks");
 	make_table(browser, screen, &browser->table);
+	if (browser->table.warning && browser->table.row_count)
+		screen_say(screen, xstrdup(browser->table.warning));
 	browser->revision = screen->revision;
 	memcpy(browser->filter, screen->filter, FILTER_SIZE);
 	level->grid.sorted =
@@ -165,7 +175,8 @@ static void draw_path(const struct browser *browser, struct pen pen)
 	pen_text(&right, STYLE_FAINT, count);
 	pen_text(&pen, STYLE_TITLE, report->name);
 	if (!browser->depth)
-		pen_print(&pen, STYLE_FAINT, "  %s", report->purpose);
+		pen_print(&pen, browser->subject ? STYLE_STRONG : STYLE_FAINT, "  %s",
+			  browser->subject ?: report->purpose);
 	for (size_t i = 0; i < browser->depth; i++) {
 		pen_text(&pen, STYLE_FAINT, GLYPH(" › ", " > "));
 		pen_text(&pen, STYLE_STRONG, browser->levels[i].chosen);
@@ -182,7 +193,7 @@ static void draw_why_empty(const struct browser *browser, struct screen *screen,
 	else if (browser->depth)
 		draw_notice(area, "Nothing of this in this period", "Esc goes back.");
 	else
-		draw_notice(area, "No rows", why ?: "nothing was measured in this time");
+		draw_notice(area, "No rows", browser->table.warning ?: why ?: "nothing was measured in this time");
 }
 
 static void draw_energy_note(const struct stretch *stretch, struct area *area)
@@ -212,7 +223,8 @@ void browser_draw(struct browser *browser, struct screen *screen, struct area ar
 		draw_why_empty(browser, screen, area);
 		return;
 	}
-	if (report_named(browser->report)->attributes)
+	if (report_named(browser->report)->attributes &&
+	    !report_named(browser->report)->is_of_samples)
 		draw_energy_note(stretch, &area);
 	grid_draw(&level_of(browser)->grid, &browser->table, area);
 }
@@ -350,10 +362,20 @@ const char *browser_export(struct browser *browser, struct screen *screen, struc
 	return browser->report;
 }
 
+const char *browser_chosen_text(struct browser *browser, const char *column)
+{
+	const struct table *table = &browser->table;
+	size_t row = level_of(browser)->grid.cursor;
+	int index = table_column(table, column);
+
+	return index >= 0 && row < table->row_count ? table_row(table, row)[index].text : NULL;
+}
+
 void browser_release(struct browser *browser)
 {
 	leave_all_levels(browser);
 	table_release(&browser->table);
 	free(browser->filters);
+	free(browser->subject);
 	*browser = (struct browser){ .accent = browser->accent };
 }

@@ -11,7 +11,8 @@
 struct browser {
 	const char *report;
 	enum style accent;
-	bool ungrouped;
+	char *subject; /* of a listing; the browser frees it */
+	bool ungrouped, has_wake_stacks;
 	size_t depth;
 	struct level {
 		struct grid grid;
@@ -31,6 +32,8 @@ extern const struct hint browser_hints[];
 void browser_draw(struct browser *browser, struct screen *screen, struct area area);
 bool browser_take(struct browser *browser, struct screen *screen, struct input input);
 const char *browser_export(struct browser *browser, struct screen *screen, struct table *table);
+/* A text in the row under the cursor, or NULL. */
+const char *browser_chosen_text(struct browser *browser, const char *column);
 /* Goes back to how it began, with no report. */
 void browser_release(struct browser *browser);
 

@@ -42,8 +42,7 @@ static char **measure(struct grid *grid, const struct table *table)
 		int width = MAX(grid->natural[i], draw_width(table->columns[i].name));
 
 		for (int row = 0; row < rows; row++) {
-			char *text =
-				cell_text(&table->columns[i], table_row(table, grid->top + row)[i]);
+			char *text = table_cell_text(table, grid->top + row, i);
 
 			texts[row * count + i] = text;
 			width = MAX(width, draw_width(text));

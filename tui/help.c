@@ -7,7 +7,7 @@
 #define PANEL_WIDTH 38
 
 static const struct hint anywhere[] = {
-	{ "1-6 Tab", "choose a view", 0 },
+	{ "1-7 Tab", "choose a view", 0 },
 	{ "Space", "freeze, or go on", 0 },
 	{ "w", "last 1, 5, 30 s, or all", 0 },
 	{ "m", "mark this moment", 0 },
@@ -70,6 +70,10 @@ void help_draw(struct screen *screen, struct area area)
 	area_take_top(&area, left.y - area.y);
 
 	caveats_find(&caveats, screen_catalog(screen), shown, shown != NULL);
+	if (shown && catalog_provides(shown->catalog, "hotspots") &&
+	    shown->catalog->code.named_sites)
+		caveats_find_in_code(&caveats, shown->catalog,
+				     !catalog_info(shown->catalog, "sampling"));
 	if (caveats.count)
 		area = draw_panel(area, "Notes", NULL);
 	for (size_t i = 0; i < caveats.count; i++)

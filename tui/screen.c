@@ -5,8 +5,8 @@
 #define LEAST_HEIGHT 15
 #define CONTROL(letter) ((letter)&0x1f)
 
-const struct view *const views[] = { &overview_view,  &wakeups_view,  &cpus_view,
-				     &processes_view, &timeline_view, &reports_view };
+const struct view *const views[] = { &overview_view, &wakeups_view, &cpus_view, &processes_view,
+				     &timeline_view, &reports_view, &code_view };
 const size_t view_count = ARRAY_SIZE(views);
 
 const struct catalog *screen_catalog(const struct screen *screen)
@@ -101,8 +101,17 @@ void screen_report(struct screen *screen, const char *name, const struct query *
 	const struct report *report = report_named(name);
 	const struct excerpt *excerpt = &screen->shown;
 	struct excerpt sliced = { 0 };
-	char *error;
+	char *error = NULL;
 
+	screen->search.result = screen->feed.result
+					?: screen->feed.session ? screen->feed.session->result.path
+								: NULL;
+	/* Naming code changes no figure. */
+	if (report_shows_code(report, query))
+		error = symbols_load((struct catalog *)&screen->shown_fold->catalog,
+				     &screen->search);
+	if (error)
+		screen_say(screen, error);
 	if (report->slicing != SLICE_WHOLE) {
 		excerpt_make(&sliced, screen->shown_fold, screen_period(screen), report->slicing);
 		excerpt = &sliced;
@@ -111,7 +120,8 @@ void screen_report(struct screen *screen, const char *name, const struct query *
 			   &(struct report_input){ .catalog = &screen->shown_fold->catalog,
 						   .stretches = excerpt->stretches,
 						   .count = excerpt->count,
-						   .query = query },
+						   .query = query,
+						   .search = &screen->search },
 			   table);
 	if (error)
 		screen_say(screen, error);

@@ -32,13 +32,14 @@ struct view {
 };
 
 extern const struct view overview_view, wakeups_view, cpus_view, processes_view, timeline_view,
-	reports_view;
+	reports_view, code_view;
 extern const struct view *const views[];
 extern const size_t view_count;
 
 struct screen {
 	struct feed feed;
 	size_t view;
+	struct search search;
 	struct period selection; /* empty for none */
 	uint64_t frozen_at;	 /* 0 while it follows */
 	uint64_t recent_ns;	 /* how far back from the end the figures reach */

@@ -4,6 +4,7 @@
 #define TUI_TUI_H
 
 #include "collect/session.h"
+#include "symbols/symbols.h"
 
 struct tui;
 
@@ -15,7 +16,7 @@ void tui_close(struct tui *tui);
 struct record_sink *tui_observer(struct tui *tui);
 /* Shows a session that has begun, until that ends or the user ends it. */
 void tui_watch(struct tui *tui, struct session *session);
-/* Shows a result until the user quits. Returns NULL, or a message. */
-char *tui_view(struct tui *tui, const char *result);
+/* Shows the search's result until the user quits. Returns NULL, or a message. */
+char *tui_view(struct tui *tui, const struct search *search);
 
 #endif

@@ -133,6 +133,7 @@ static void stop(struct pp_host *host)
 	pp_polled_close(&self->online);
 }
 
-PP_PLUGIN(.name = "cpuidle", .provides = "idle", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
+PP_PLUGIN(.name = "cpuidle", .provides = "idle",
+	  .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
 	  .flags = PP_PLUGIN_EXCLUSIVE, .priority = 60, .state_size = sizeof(struct cpuidle),
 	  .probe = probe, .sample = sample, .stop = stop);

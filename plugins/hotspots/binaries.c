@@ -28,7 +28,8 @@ static bool is_intact(const struct binary *binary)
 	return binary->elf && !fstat(binary->fd, &now) && is_unchanged(binary, &now);
 }
 
-struct binary *binary_find(struct binary **all, enum pp_module_kind kind, const char *path, uint64_t inode)
+struct binary *binary_find(struct binary **all, enum pp_module_kind kind, const char *path,
+			   uint64_t inode)
 {
 	struct binary *newest, *binary;
 
@@ -38,7 +39,9 @@ struct binary *binary_find(struct binary **all, enum pp_module_kind kind, const 
 		if (binary->inode == inode && (!binary->tried || is_intact(binary)))
 			return binary;
 	binary = xcalloc(1, sizeof(*binary));
-	*binary = (struct binary){ .path = xstrdup(path), .inode = inode, .kind = kind, .fd = -1, .older = newest };
+	*binary = (struct binary){
+		.path = xstrdup(path), .inode = inode, .kind = kind, .fd = -1, .older = newest
+	};
 	if (newest)
 		HASH_DEL(*all, newest);
 	HASH_ADD_KEYPTR(hh, *all, binary->path, strlen(binary->path), binary);
@@ -49,10 +52,13 @@ struct binary *binary_find(struct binary **all, enum pp_module_kind kind, const 
 static int copy_vdso(const struct mapping *mapping)
 {
 	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-	int fd = image && (mapping->start > UINT32_MAX) == (sizeof(long) > 4) ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+	int fd = image && (mapping->start > UINT32_MAX) == (sizeof(long) > 4)
+			 ? memfd_create("vdso", MFD_CLOEXEC)
+			 : -1;
 
 	if (fd >= 0)
-		(void)!write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize);
+		(void)!write(fd, image,
+			     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize);
 	return fd;
 }
 
@@ -66,7 +72,8 @@ static int open_if_mapped(const char *path, const struct mapping *mapping)
 	/* A rebuilt file often gets the old one's inode. Overlays change an inode's high bits. */
 	modified = (uint64_t)status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec;
 	if ((uint32_t)status.st_ino != (uint32_t)mapping->binary->inode ||
-	    (mapping->since && modified > mapping->since + CLOCK_SLACK && modified <= clock_ns(CLOCK_REALTIME)))
+	    (mapping->since && modified > mapping->since + CLOCK_SLACK &&
+	     modified <= clock_ns(CLOCK_REALTIME)))
 		return -1;
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
@@ -74,7 +81,8 @@ static int open_if_mapped(const char *path, const struct mapping *mapping)
 static int open_mapped(const struct mapping *mapping, int tid)
 {
 	AUTO_FREE char *in_root = xasprintf("/proc/%d/root%s", tid, mapping->binary->path);
-	AUTO_FREE char *mapped = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, mapping->start, mapping->end);
+	AUTO_FREE char *mapped = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
+					   mapping->start, mapping->end);
 	const char *paths[] = { mapped, in_root, mapping->binary->path };
 	int fd = -1;
 
@@ -110,7 +118,8 @@ void binary_resolve(struct mapping *mapping, int tid)
 		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
 		    mapping->offset < segment.p_offset + segment.p_filesz &&
 		    segment.p_offset < mapping->offset + (mapping->end - mapping->start))
-			mapping->bias = mapping->start - mapping->offset + segment.p_offset - segment.p_vaddr;
+			mapping->bias = mapping->start - mapping->offset + segment.p_offset -
+					segment.p_vaddr;
 }
 
 Dwarf_Frame *binary_frame_at(struct binary *binary, uint64_t address)
@@ -128,7 +137,8 @@ Dwarf_Frame *binary_frame_at(struct binary *binary, uint64_t address)
 		binary->debug = dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
 		binary->frames[1] = binary->debug ? dwarf_getcfi(binary->debug) : NULL;
 	}
-	return binary->frames[1] && !dwarf_cfi_addrframe(binary->frames[1], address, &frame) ? frame : NULL;
+	return binary->frames[1] && !dwarf_cfi_addrframe(binary->frames[1], address, &frame) ? frame
+											     : NULL;
 }
 
 void binaries_keep(struct binary *all, struct pp_host *host)

@@ -35,7 +35,8 @@ struct mapping {
 };
 
 /* Something that code runs in, which is not opened yet. */
-struct binary *binary_find(struct binary **all, enum pp_module_kind kind, const char *path, uint64_t inode);
+struct binary *binary_find(struct binary **all, enum pp_module_kind kind, const char *path,
+			   uint64_t inode);
 /* Opens the file behind a mapping of thread "tid", if it can still be had, and sets the bias. */
 void binary_resolve(struct mapping *mapping, int tid);
 /* The rules for unwinding at an address, or NULL. The caller frees them. */

@@ -13,7 +13,8 @@
 /* The same for every event, so that they can share rings. Other records end in the tid and time. */
 static struct perf_event_attr with_layout(struct perf_event_attr attr)
 {
-	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
+	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			   PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
 	if (unwind_register_mask())
 		attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr.sample_regs_user = unwind_register_mask();
@@ -24,7 +25,10 @@ static struct perf_event_attr with_layout(struct perf_event_attr attr)
 
 static struct perf_event_attr dummy(void)
 {
-	return with_layout((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = 1, .exclude_hv = 1 });
+	return with_layout((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						     .config = PERF_COUNT_SW_DUMMY,
+						     .exclude_kernel = 1,
+						     .exclude_hv = 1 });
 }
 
 /* On an event of our own, so that it outlives the app. A "watermark" of 0 is a quarter. */
@@ -40,12 +44,15 @@ static int open_ring(struct events *events, int index, int cpu, size_t bytes, ui
 		attr.wakeup_watermark = watermark ?: bytes / 4;
 		close_descriptor(&events->ring_fds[index]);
 		events->ring_fds[index] = pp_perf_open_task(&attr, 0, cpu, -1);
-		error = MIN(events->ring_fds[index], 0) ?: pp_ring_map(&events->rings[index], events->ring_fds[index], bytes);
+		error = MIN(events->ring_fds[index], 0)
+				?: pp_ring_map(&events->rings[index], events->ring_fds[index],
+					       bytes);
 	}
 	return error;
 }
 
-static int open_on_targets(struct events *events, struct perf_event_attr attr, int cpu, int ring, const char *filter)
+static int open_on_targets(struct events *events, struct perf_event_attr attr, int cpu, int ring,
+			   const char *filter)
 {
 	for (size_t i = 0; i < events->tid_count; i++) {
 		int fd;
@@ -73,7 +80,8 @@ static void list_threads(struct events *events)
 
 		pp_glob(&tasks, "/proc/%d/task/[0-9]*", host->app_pids[i]);
 		for (size_t k = 0; k < tasks.gl_pathc; k++)
-			*APPEND(events->tids, events->tid_count) = (int)strtol(basename(tasks.gl_pathv[k]), NULL, 10);
+			*APPEND(events->tids, events->tid_count) =
+				(int)strtol(basename(tasks.gl_pathv[k]), NULL, 10);
 		globfree(&tasks);
 	}
 	if (!host->app_pid_count)
@@ -128,7 +136,8 @@ void events_truncate(struct events *events, size_t count)
 int events_enable(struct events *events)
 {
 	for (int i = 0; i < 2 * events->cpus.end; i++)
-		if (events->ring_fds[i] >= 0 && events->host->watch(events->host, events->ring_fds[i]))
+		if (events->ring_fds[i] >= 0 &&
+		    events->host->watch(events->host, events->ring_fds[i]))
 			return -errno;
 	for (size_t i = 0; i < events->fd_count; i++)
 		if (ioctl(events->fds[i], PERF_EVENT_IOC_ENABLE, 0))
@@ -160,8 +169,12 @@ void sample_parse(struct sample *sample, const struct perf_event_header *record)
 {
 	const uint64_t *word = (const uint64_t *)(record + 1);
 
-	*sample = (struct sample){ .ip = word[0], .time = word[2], .kernel_depth = word[3], .kernel_chain = word + 4,
-				   .in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER };
+	*sample = (struct sample){ .ip = word[0],
+				   .time = word[2],
+				   .kernel_depth = word[3],
+				   .kernel_chain = word + 4,
+				   .in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+						PERF_RECORD_MISC_USER };
 	memcpy(&sample->pid, &word[1], sizeof(sample->pid));
 	memcpy(&sample->tid, (const char *)&word[1] + sizeof(sample->pid), sizeof(sample->tid));
 	word += 4 + sample->kernel_depth;

@@ -23,7 +23,8 @@ struct hotspots {
 	const struct sample *sample; /* the one that a tracepoint's handler is called for */
 };
 
-void hotspots_say(struct hotspots *self, enum pp_record_kind kind, const char *name, const char *value);
+void hotspots_say(struct hotspots *self, enum pp_record_kind kind, const char *name,
+		  const char *value);
 
 /* Each returns 0, or refuses. */
 int sampling_add(struct hotspots *self);

@@ -30,23 +30,33 @@ struct task_record {
 	int32_t pid, parent_pid, tid, parent_tid;
 };
 
-void hotspots_say(struct hotspots *self, enum pp_record_kind kind, const char *name, const char *value)
+void hotspots_say(struct hotspots *self, enum pp_record_kind kind, const char *name,
+		  const char *value)
 {
-	self->host->emit(self->host, &(struct pp_record){ .kind = kind, .name = name, .subject = value });
+	self->host->emit(self->host,
+			 &(struct pp_record){ .kind = kind, .name = name, .subject = value });
 }
 
 /* "parent" is a thread that has just made it, or 0. */
-static void describe_task(struct hotspots *self, uint64_t time, int pid, int tid, int parent, const char *name)
+static void describe_task(struct hotspots *self, uint64_t time, int pid, int tid, int parent,
+			  const char *name)
 {
 	AUTO_FREE char *cgroup = NULL;
 
 	if (!self->describes_tasks || tid <= 0)
 		return;
 	cgroup = pid == tid && !parent ? pp_cgroup_of(pid) : NULL;
-	self->host->emit(self->host, &(struct pp_record){
-		.kind = PP_RECORD_TASK, .time = time, .name = name, .cgroup = cgroup,
-		.task = { .tid = tid, .local_tid = tid, .pid = pid, .parent = MAX(parent, 0),
-			  .flags = (pid == tid ? PP_TASK_LEADER : 0) | (parent ? PP_TASK_BORN : 0) } });
+	self->host->emit(self->host,
+			 &(struct pp_record){ .kind = PP_RECORD_TASK,
+					      .time = time,
+					      .name = name,
+					      .cgroup = cgroup,
+					      .task = { .tid = tid,
+							.local_tid = tid,
+							.pid = pid,
+							.parent = MAX(parent, 0),
+							.flags = (pid == tid ? PP_TASK_LEADER : 0) |
+								 (parent ? PP_TASK_BORN : 0) } });
 }
 
 /* Now, as a process that ends before its samples are read takes its mappings with it. */
@@ -57,8 +67,10 @@ static void survey_processes(struct hotspots *self, const char *pid_pattern)
 	pp_glob(&threads, "/proc/%s/task/[0-9]*", pid_pattern);
 	for (size_t i = 0; i < threads.gl_pathc; i++) {
 		const char *folder = threads.gl_pathv[i];
-		int pid = (int)strtol(folder + strlen("/proc/"), NULL, 10), tid = (int)strtol(basename(folder), NULL, 10);
-		AUTO_FREE char *name = self->describes_tasks ? pp_read_text("%s/comm", folder) : NULL;
+		int pid = (int)strtol(folder + strlen("/proc/"), NULL, 10),
+		    tid = (int)strtol(basename(folder), NULL, 10);
+		AUTO_FREE char *name =
+			self->describes_tasks ? pp_read_text("%s/comm", folder) : NULL;
 
 		spaces_get(&self->stacks.spaces, pid, tid);
 		describe_task(self, 0, pid, tid, 0, name);
@@ -74,19 +86,26 @@ static void on_sample(struct hotspots *self, int cpu, const struct perf_event_he
 	/* Thread 0 is the idle task, or outside our pid namespace. */
 	if (wake_stacks_take(self, &sample) || sample.tid <= 0)
 		return;
-	self->host->emit(self->host, &(struct pp_record){
-		.kind = PP_RECORD_CODE_SAMPLE, .cpu = cpu, .time = sample.time,
-		.code_sample = { sample.tid, stacks_intern(&self->stacks, &sample, true) } });
+	self->host->emit(
+		self->host,
+		&(struct pp_record){ .kind = PP_RECORD_CODE_SAMPLE,
+				     .cpu = cpu,
+				     .time = sample.time,
+				     .code_sample = { sample.tid, stacks_intern(&self->stacks,
+										&sample, true) } });
 }
 
 static void on_mmap(struct hotspots *self, const struct mmap_record *record)
 {
 	struct spaces *spaces = &self->stacks.spaces;
 	struct mapping like = { record->start, record->start + record->length, record->offset,
-				.since = event_time(&record->header) + (clock_ns(CLOCK_REALTIME) - now_ns()) };
+				.since = event_time(&record->header) +
+					 (clock_ns(CLOCK_REALTIME) - now_ns()) };
 
 	if (record->pid > 0 && record->length)
-		binary_resolve(spaces_map(spaces, spaces_get(spaces, record->pid, record->tid), like, record->path, record->inode), record->tid);
+		binary_resolve(spaces_map(spaces, spaces_get(spaces, record->pid, record->tid),
+					  like, record->path, record->inode),
+			       record->tid);
 }
 
 static void on_task(struct hotspots *self, const struct task_record *record)
@@ -94,7 +113,8 @@ static void on_task(struct hotspots *self, const struct task_record *record)
 	bool born = record->header.type == PERF_RECORD_FORK;
 
 	if (born)
-		describe_task(self, event_time(&record->header), record->pid, record->tid, record->parent_tid ?: -1, NULL);
+		describe_task(self, event_time(&record->header), record->pid, record->tid,
+			      record->parent_tid ?: -1, NULL);
 	if (record->pid == record->tid && born && record->pid != record->parent_pid)
 		spaces_begin(&self->stacks.spaces, record->pid, record->parent_pid);
 	else if (record->pid == record->tid && !born)
@@ -123,13 +143,19 @@ static void on_record(void *context, struct pp_ring *ring, const struct perf_eve
 		on_task(self, (const void *)record);
 		break;
 	case PERF_RECORD_LOST:
-		self->host->emit(self->host, &(struct pp_record){ .kind = PP_RECORD_LOST, .lost.count = ((const struct pp_lost *)record)->count });
+		self->host->emit(self->host,
+				 &(struct pp_record){
+					 .kind = PP_RECORD_LOST,
+					 .lost.count = ((const struct pp_lost *)record)->count });
 		wake_stacks_forget(self, event_time(record));
 		break;
 	case PERF_RECORD_THROTTLE:
 		if (!self->throttled)
-			hotspots_say(self, PP_RECORD_NOTE, "The kernel throttled sampling (kernel.perf_event_max_sample_rate), so "
-							   "samples are missing. Use a longer -knob sampling-interval.", NULL);
+			hotspots_say(self, PP_RECORD_NOTE,
+				     "The kernel throttled sampling "
+				     "(kernel.perf_event_max_sample_rate), so "
+				     "samples are missing. Use a longer -knob sampling-interval.",
+				     NULL);
 		self->throttled = true;
 		break;
 	default:
@@ -140,8 +166,10 @@ static void on_record(void *context, struct pp_ring *ring, const struct perf_eve
 static int probe(struct pp_host *host)
 {
 	struct hotspots *self = host->state;
-	const char *wanted = host->knob(host, "enable-stack-collection"), *size = host->knob(host, "stack-size");
-	bool asked = wanted ? streq(wanted, "true") : streq(host->knob(host, "collection-detail"), "stack-sampling");
+	const char *wanted = host->knob(host, "enable-stack-collection"),
+		   *size = host->knob(host, "stack-size");
+	bool asked = wanted ? streq(wanted, "true")
+			    : streq(host->knob(host, "collection-detail"), "stack-sampling");
 	bool samples = host->types & PP_COLLECT_HOTSPOTS, traced = host->provided(host, "wakeups");
 	bool sleeps = asked && traced && (host->types & PP_COLLECT_SLEEP);
 	int error;
@@ -151,8 +179,10 @@ static int probe(struct pp_host *host)
 	self->host = self->stacks.host = host;
 	self->describes_tasks = !traced;
 	self->stacks.unwinds = !streq(wanted, "false");
-	self->stack_bytes = size ? strtoul(size, NULL, 10) / sizeof(uint64_t) * sizeof(uint64_t) : DEFAULT_STACK_BYTES;
-	error = events_init(&self->events, host, self->stacks.unwinds ? RING_BYTES : RING_BYTES_WITHOUT_STACKS);
+	self->stack_bytes = size ? strtoul(size, NULL, 10) / sizeof(uint64_t) * sizeof(uint64_t)
+				 : DEFAULT_STACK_BYTES;
+	error = events_init(&self->events, host,
+			    self->stacks.unwinds ? RING_BYTES : RING_BYTES_WITHOUT_STACKS);
 	if (error)
 		return pp_refuse_errno(host, "cannot sample with perf", -error);
 	kallsyms_load(&self->stacks.kernel);
@@ -183,7 +213,8 @@ static void drain(struct pp_host *host, const struct pp_moment *checkpoint)
 	struct hotspots *self = host->state;
 
 	/* Past the checkpoint too: a mapping that is left behind would never signal again. */
-	pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(), &(struct pp_merge){ event_time, on_record, self });
+	pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(),
+		       &(struct pp_merge){ event_time, on_record, self });
 	if (checkpoint && checkpoint->edge)
 		binaries_keep(self->stacks.spaces.binaries, host);
 }
@@ -197,5 +228,7 @@ static void stop(struct pp_host *host)
 	stacks_release(&self->stacks);
 }
 
-PP_PLUGIN(.name = "hotspots", .provides = "hotspots,stacks", .types = PP_COLLECT_HOTSPOTS | PP_COLLECT_SLEEP,
-	  .priority = 30, .state_size = sizeof(struct hotspots), .probe = probe, .start = start, .drain = drain, .stop = stop);
+PP_PLUGIN(.name = "hotspots", .provides = "hotspots,stacks",
+	  .types = PP_COLLECT_HOTSPOTS | PP_COLLECT_SLEEP, .priority = 30,
+	  .state_size = sizeof(struct hotspots), .probe = probe, .start = start, .drain = drain,
+	  .stop = stop);

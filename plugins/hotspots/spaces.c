@@ -12,7 +12,8 @@
 
 struct mapping *space_mapping_at(const struct space *space, uint64_t address)
 {
-	struct mapping *mapping = last_at_most(space->mappings, space->count, sizeof(*mapping), address);
+	struct mapping *mapping =
+		last_at_most(space->mappings, space->count, sizeof(*mapping), address);
 
 	return mapping && address < mapping->end ? mapping : NULL;
 }
@@ -46,11 +47,12 @@ struct mapping *spaces_map(struct spaces *spaces, struct space *space, struct ma
 {
 	const char *deleted = strstr(path, DELETED);
 	AUTO_FREE char *name = xasprintf("%.*s", (int)(deleted ? deleted - path : PATH_MAX), path);
-	bool is_file = streq(name, "[vdso]") || (inode && *name == '/' && !starts_with(name, "//anon") &&
-						 !starts_with(name, "/dev/zero") && !starts_with(name, "/memfd:"));
+	bool is_file = streq(name, "[vdso]") ||
+		       (inode && *name == '/' && !starts_with(name, "//anon") &&
+			!starts_with(name, "/dev/zero") && !starts_with(name, "/memfd:"));
 
-	like.binary = is_file ? binary_find(&spaces->binaries, PP_MODULE_FILE, name, inode) :
-				binary_find(&spaces->binaries, PP_MODULE_JIT, "[jit]", 0);
+	like.binary = is_file ? binary_find(&spaces->binaries, PP_MODULE_FILE, name, inode)
+			      : binary_find(&spaces->binaries, PP_MODULE_JIT, "[jit]", 0);
 	insert(space, &like);
 	return space_mapping_at(space, like.start);
 }
@@ -82,8 +84,10 @@ struct space *spaces_get(struct spaces *spaces, int pid, int tid)
 		char access[5];
 		int path = 0;
 
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n", &mapping.start,
-			   &mapping.end, access, &mapping.offset, &inode, &path) == 5 && access[2] == 'x')
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+			   &mapping.start, &mapping.end, access, &mapping.offset, &inode,
+			   &path) == 5 &&
+		    access[2] == 'x')
 			spaces_map(spaces, space, mapping, line + path, inode);
 	}
 	return space;
@@ -139,7 +143,8 @@ static FILE *open_jit_map(int pid)
 
 	if (pids)
 		*strchrnul(++pids, '\n') = '\0';
-	path = pids ? xasprintf("%s/tmp/perf-%s.map", root, strrchr(pids, '\t') + 1) : xasprintf("/tmp/perf-%d.map", pid);
+	path = pids ? xasprintf("%s/tmp/perf-%s.map", root, strrchr(pids, '\t') + 1)
+		    : xasprintf("/tmp/perf-%d.map", pid);
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 	if (fd >= 0 && !fstat(fd, &file) && S_ISREG(file.st_mode))
 		return fdopen(fd, "r");
@@ -168,7 +173,8 @@ static void read_jit_map(struct space *space)
 		}
 		line[length - 1] = '\0';
 		*APPEND(space->jit_symbols, space->jit_count) =
-			(struct jit_symbol){ start, start + size, xstrdup(name + strspn(name, " \t")) };
+			(struct jit_symbol){ start, start + size,
+					     xstrdup(name + strspn(name, " \t")) };
 	}
 	if (space->jit_map)
 		clearerr(space->jit_map);

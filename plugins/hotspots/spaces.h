@@ -11,7 +11,7 @@ struct jit_symbol {
 };
 
 struct space {
-	int key; /* the pid */
+	int key;		  /* the pid */
 	struct mapping *mappings; /* by address, without overlaps */
 	size_t count;
 	struct jit_symbol *jit_symbols; /* in the order of the process's perf map */

@@ -30,10 +30,16 @@ static uint64_t module_id(struct stacks *stacks, struct binary *binary)
 	if (!binary || binary->id)
 		return binary ? binary->id : 0;
 	binary->id = ++stacks->module_count;
-	stacks->host->emit(stacks->host, &(struct pp_record){
-		.kind = PP_RECORD_MODULE, .module = { binary->id, binary->kind }, .name = binary->path,
-		.subject = binary->build_id,
-		.reason = binary->kind == PP_MODULE_FILE && !binary->build_id ? "it was gone, changed or unreadable before it could be opened" : NULL });
+	stacks->host->emit(
+		stacks->host,
+		&(struct pp_record){ .kind = PP_RECORD_MODULE,
+				     .module = { binary->id, binary->kind },
+				     .name = binary->path,
+				     .subject = binary->build_id,
+				     .reason = binary->kind == PP_MODULE_FILE && !binary->build_id
+						       ? "it was gone, changed or unreadable "
+							 "before it could be opened"
+						       : NULL });
 	return binary->id;
 }
 
@@ -57,8 +63,11 @@ static struct site *describe(struct stacks *stacks, struct site *site, struct bi
 	if (site->id)
 		return site;
 	site->id = ++stacks->site_count;
-	stacks->host->emit(stacks->host, &(struct pp_record){
-		.kind = PP_RECORD_SITE, .site = { site->id, module_id(stacks, binary), address }, .name = name });
+	stacks->host->emit(
+		stacks->host,
+		&(struct pp_record){ .kind = PP_RECORD_SITE,
+				     .site = { site->id, module_id(stacks, binary), address },
+				     .name = name });
 	return site;
 }
 
@@ -84,14 +93,16 @@ static struct site *kernel_site(struct stacks *stacks, uint64_t address)
 		*module++ = '\0';
 	binary = binary_find(&stacks->spaces.binaries, PP_MODULE_KERNEL, module ?: "[kernel]", 0);
 	if (!binary->id) {
-		notes = module ? xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id", (int)strlen(module) - 2, module + 1) :
-				 xstrdup("/sys/kernel/notes");
+		notes = module ? xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
+					   (int)strlen(module) - 2, module + 1)
+			       : xstrdup("/sys/kernel/notes");
 		binary->build_id = build_id_in_notes(notes);
 	}
 	return describe(stacks, site, binary, name ? offset : 0, name);
 }
 
-static struct site *user_site(struct stacks *stacks, struct space *space, struct mapping *mapping, uint64_t address)
+static struct site *user_site(struct stacks *stacks, struct space *space, struct mapping *mapping,
+			      uint64_t address)
 {
 	const struct jit_symbol *symbol;
 
@@ -99,7 +110,11 @@ static struct site *user_site(struct stacks *stacks, struct space *space, struct
 		return describe(stacks, find_site(stacks, mapping->binary, address - mapping->bias),
 				mapping->binary, address - mapping->bias, NULL);
 	symbol = space_jit_symbol_at(space, address);
-	return describe(stacks, find_site(stacks, mapping->binary, symbol ? symbol->start << 32 ^ hash_bytes(symbol->name, strlen(symbol->name)) : 0),
+	return describe(stacks,
+			find_site(stacks, mapping->binary,
+				  symbol ? symbol->start << 32 ^
+						   hash_bytes(symbol->name, strlen(symbol->name))
+					 : 0),
 			mapping->binary, 0, symbol ? symbol->name : NULL);
 }
 
@@ -112,15 +127,18 @@ static enum step step_from(struct cursor *cursor, struct site *site, struct bina
 }
 
 /* Adds frames, the innermost first. Returns how many there are then. */
-static size_t unwind_user(struct stacks *stacks, const struct sample *sample, struct site **frames, size_t count)
+static size_t unwind_user(struct stacks *stacks, const struct sample *sample, struct site **frames,
+			  size_t count)
 {
 	struct space *space = spaces_get(&stacks->spaces, sample->pid, sample->tid);
 	struct cursor cursor = { .pc = sample->ip, .interrupted = true };
 	enum step step = STEP_DONE;
 	size_t before = count;
+	bool too_deep;
 
 	if (sample->registers)
-		cursor_init(&cursor, sample->abi == PERF_SAMPLE_REGS_ABI_32, sample->registers, sample->stack, sample->stack_size);
+		cursor_init(&cursor, sample->abi == PERF_SAMPLE_REGS_ABI_32, sample->registers,
+			    sample->stack, sample->stack_size);
 	while (step == STEP_DONE && count < MAX_FRAMES - 1) {
 		/* A return address may already be in the next line, or the next function. */
 		uint64_t address = cursor.pc - !cursor.interrupted;
@@ -130,13 +148,16 @@ static size_t unwind_user(struct stacks *stacks, const struct sample *sample, st
 			break;
 		binary_resolve(mapping, sample->tid);
 		frames[count] = user_site(stacks, space, mapping, address);
-		step = stacks->unwinds && sample->registers ? step_from(&cursor, frames[count], mapping->binary) : STEP_OUTERMOST;
+		step = stacks->unwinds && sample->registers
+			       ? step_from(&cursor, frames[count], mapping->binary)
+			       : STEP_OUTERMOST;
 		count++;
 	}
-	if (count == before && !count)
+	too_deep = cursor.ran_out || count == MAX_FRAMES - 1;
+	if (!count)
 		frames[count++] = remark(stacks, "(code that is not mapped)");
 	else if (step != STEP_OUTERMOST && count > before)
-		frames[count++] = remark(stacks, cursor.ran_out || count == MAX_FRAMES - 1 ? PP_STACK_TOO_DEEP : PP_STACK_BROKEN);
+		frames[count++] = remark(stacks, too_deep ? PP_STACK_TOO_DEEP : PP_STACK_BROKEN);
 	return count;
 }
 
@@ -151,7 +172,9 @@ static uint32_t intern_node(struct stacks *stacks, uint32_t caller, uint32_t sit
 		node->key = key;
 		node->id = HASH_COUNT(stacks->nodes) + 1;
 		hash_add(stacks->nodes, node);
-		stacks->host->emit(stacks->host, &(struct pp_record){ .kind = PP_RECORD_STACK, .stack = { node->id, caller, site } });
+		stacks->host->emit(stacks->host,
+				   &(struct pp_record){ .kind = PP_RECORD_STACK,
+							.stack = { node->id, caller, site } });
 	}
 	return node->id;
 }

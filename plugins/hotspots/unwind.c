@@ -9,26 +9,48 @@
 struct architecture {
 	int word_size, register_count, sp, fp;
 	int sampled_pc;
-	uint64_t address_mask; /* leaves out pointer authentication, or the Thumb bit */
+	uint64_t address_mask;		/* leaves out pointer authentication, or the Thumb bit */
 	uint8_t sampled[MAX_REGISTERS]; /* where each DWARF register is in perf's sample */
 };
 
-#define ARM_32 { 4, 15, 13, 11, 15, 0xfffffffe, { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14 } }
-#define I386 { 4, 9, 4, 5, 8, UINT32_MAX, { 0, 2, 3, 1, 7, 6, 4, 5, 8 } }
+#define ARM_32                                                           \
+	{                                                                \
+		4, 15, 13, 11, 15, 0xfffffffe,                           \
+		{                                                        \
+			0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14 \
+		}                                                        \
+	}
+#define I386                                      \
+	{                                         \
+		4, 9, 4, 5, 8, UINT32_MAX,        \
+		{                                 \
+			0, 2, 3, 1, 7, 6, 4, 5, 8 \
+		}                                 \
+	}
 
 /* The native one, then that of 32-bit processes. */
 #if defined(__x86_64__)
 #define REGISTER_MASK 0xff01ffULL
-static const struct architecture architectures[] = {
-	{ 8, 17, 7, 6, 8, UINT64_MAX, { 0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16, 8 } }, I386 };
+static const struct architecture architectures[] = { { 8,
+						       17,
+						       7,
+						       6,
+						       8,
+						       UINT64_MAX,
+						       { 0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13,
+							 14, 15, 16, 8 } },
+						     I386 };
 #elif defined(__i386__)
 #define REGISTER_MASK 0x1ffULL
 static const struct architecture architectures[] = { I386, I386 };
 #elif defined(__aarch64__)
 #define REGISTER_MASK 0x1ffffffffULL
 static const struct architecture architectures[] = {
-	{ 8, 32, 31, 29, 32, (1ULL << 48) - 1, { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
-						 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 } }, ARM_32 };
+	{ 8, 32, 31, 29, 32, (1ULL << 48) - 1, { 0,  1,	 2,  3,	 4,  5,	 6,  7,	 8,  9,	 10,
+						 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+						 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 } },
+	ARM_32
+};
 #elif defined(__arm__)
 #define REGISTER_MASK 0xffffULL
 static const struct architecture architectures[] = { ARM_32, ARM_32 };
@@ -58,7 +80,8 @@ uint64_t unwind_register_mask(void)
 	return REGISTER_MASK;
 }
 
-void cursor_init(struct cursor *cursor, bool is_32_bit, const uint64_t *sampled, const void *stack, uint64_t size)
+void cursor_init(struct cursor *cursor, bool is_32_bit, const uint64_t *sampled, const void *stack,
+		 uint64_t size)
 {
 	const struct architecture *architecture = &architectures[is_32_bit];
 
@@ -76,13 +99,17 @@ void cursor_init(struct cursor *cursor, bool is_32_bit, const uint64_t *sampled,
 
 static void add_rule(struct rules *rules, int target, const Dwarf_Op *operations, size_t length)
 {
-	size_t first = rules->count ? rules->rules[rules->count - 1].first + rules->rules[rules->count - 1].length : 0;
+	size_t first = rules->count ? rules->rules[rules->count - 1].first +
+					      rules->rules[rules->count - 1].length
+				    : 0;
 
 	/* An empty rule makes its register unknown. */
 	if (first + length > MAX_OPERATIONS)
 		length = 0;
 	for (size_t i = 0; i < length; i++)
-		rules->operations[first + i] = (struct operation){ operations[i].atom, operations[i].number, operations[i].number2 };
+		rules->operations[first + i] =
+			(struct operation){ operations[i].atom, operations[i].number,
+					    operations[i].number2 };
 	rules->rules[rules->count++] = (struct rule){ target, first, length };
 }
 
@@ -102,14 +129,16 @@ struct rules *rules_read(const struct cursor *cursor, struct binary *binary, uin
 	for (int i = 0; i < cursor->architecture->register_count; i++) {
 		if (dwarf_frame_register(frame, i, room, &operations, &length))
 			continue;
-		/* An undefined return address marks the outermost frame. Elsewhere it does no harm. */
+		/* An undefined return address marks the outermost frame. Elsewhere it does no harm.
+		 */
 		if (length)
 			add_rule(rules, i, operations, length);
 		else if (operations && i == rules->return_register)
 			rules->is_outermost = true;
 	}
 	last = &rules->rules[rules->count - 1];
-	return xreallocarray(rules, 1, sizeof(*rules) + (last->first + last->length) * sizeof(struct operation));
+	return xreallocarray(
+		rules, 1, sizeof(*rules) + (last->first + last->length) * sizeof(struct operation));
 }
 
 static bool read_word(struct cursor *cursor, uint64_t address, uint64_t *word)
@@ -117,7 +146,8 @@ static bool read_word(struct cursor *cursor, uint64_t address, uint64_t *word)
 	uint64_t offset = address - cursor->stack_start;
 	uint32_t narrow;
 
-	if (offset >= cursor->stack_size || offset + cursor->architecture->word_size > cursor->stack_size) {
+	if (offset >= cursor->stack_size ||
+	    offset + cursor->architecture->word_size > cursor->stack_size) {
 		cursor->ran_out |= address >= cursor->stack_start;
 		return false;
 	}
@@ -130,7 +160,8 @@ static bool read_word(struct cursor *cursor, uint64_t address, uint64_t *word)
 	return true;
 }
 
-static bool read_register(const struct cursor *cursor, uint64_t number, uint64_t offset, uint64_t *value)
+static bool read_register(const struct cursor *cursor, uint64_t number, uint64_t offset,
+			  uint64_t *value)
 {
 	if (number >= MAX_REGISTERS || !(cursor->known >> number & 1))
 		return false;
@@ -139,7 +170,8 @@ static bool read_register(const struct cursor *cursor, uint64_t number, uint64_t
 }
 
 /* The operations that take nothing from the stack. */
-static bool operand_of(const struct cursor *cursor, const struct operation *operation, uint64_t cfa, uint64_t *value)
+static bool operand_of(const struct cursor *cursor, const struct operation *operation, uint64_t cfa,
+		       uint64_t *value)
 {
 	uint8_t atom = operation->atom;
 
@@ -149,7 +181,8 @@ static bool operand_of(const struct cursor *cursor, const struct operation *oper
 	else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
 		return read_register(cursor, atom - DW_OP_breg0, operation->number, value);
 	else if (atom == DW_OP_bregx || atom == DW_OP_regx)
-		return read_register(cursor, operation->number, atom == DW_OP_bregx ? operation->number2 : 0, value);
+		return read_register(cursor, operation->number,
+				     atom == DW_OP_bregx ? operation->number2 : 0, value);
 	else if (atom != DW_OP_call_frame_cfa && (atom < DW_OP_const1u || atom > DW_OP_consts))
 		return false;
 	return true;
@@ -182,7 +215,8 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
 }
 
 /* Enough of DWARF for what compilers, linkers and the C library put in call frame information. */
-static bool evaluate(struct cursor *cursor, const struct rules *rules, int index, uint64_t cfa, uint64_t *result)
+static bool evaluate(struct cursor *cursor, const struct rules *rules, int index, uint64_t cfa,
+		     uint64_t *result)
 {
 	const struct operation *operation = &rules->operations[rules->rules[index].first];
 	uint64_t stack[MAX_DEPTH];
@@ -200,7 +234,8 @@ static bool evaluate(struct cursor *cursor, const struct rules *rules, int index
 		} else if (depth < MAX_DEPTH && operand_of(cursor, operation, cfa, &stack[depth])) {
 			is_value |= operation->atom == DW_OP_regx;
 			depth++;
-		} else if (depth < 2 || !combine(operation->atom, &stack[depth - 2], stack[depth - 1])) {
+		} else if (depth < 2 ||
+			   !combine(operation->atom, &stack[depth - 2], stack[depth - 1])) {
 			return false;
 		} else {
 			depth--;
@@ -233,7 +268,8 @@ static enum step follow_rules(struct cursor *cursor, const struct rules *rules)
 			return STEP_FAILED;
 	}
 	cursor->interrupted = rules->is_signal_frame;
-	return read_register(cursor, rules->return_register, 0, &cursor->pc) ? STEP_DONE : STEP_FAILED;
+	return read_register(cursor, rules->return_register, 0, &cursor->pc) ? STEP_DONE
+									     : STEP_FAILED;
 }
 
 static enum step follow_frame_pointer(struct cursor *cursor)
@@ -263,5 +299,6 @@ enum step cursor_step(struct cursor *cursor, const struct rules *rules)
 		return step;
 	if (!cursor->pc)
 		return STEP_OUTERMOST;
-	return pc == cursor->pc && sp == cursor->registers[cursor->architecture->sp] ? STEP_FAILED : STEP_DONE;
+	return pc == cursor->pc && sp == cursor->registers[cursor->architecture->sp] ? STEP_FAILED
+										     : STEP_DONE;
 }

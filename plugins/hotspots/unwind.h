@@ -33,7 +33,8 @@ enum step {
 /* The registers that perf must sample, or 0 on an architecture that is not known here. */
 uint64_t unwind_register_mask(void);
 /* "sampled" is in the order of that mask. */
-void cursor_init(struct cursor *cursor, bool is_32_bit, const uint64_t *sampled, const void *stack, uint64_t size);
+void cursor_init(struct cursor *cursor, bool is_32_bit, const uint64_t *sampled, const void *stack,
+		 uint64_t size);
 /* NULL if the binary has none for this address. The caller frees them. */
 struct rules *rules_read(const struct cursor *cursor, struct binary *binary, uint64_t address);
 /* Without rules, it follows the frame pointer. */

@@ -34,7 +34,8 @@ static struct sleeper *sleeper_of(struct hotspots *self, uint32_t tid)
 	return sleeper;
 }
 
-static void store(struct hotspots *self, struct sleeper *sleeper, enum pp_stack_use use, uint64_t timeout_ns)
+static void store(struct hotspots *self, struct sleeper *sleeper, enum pp_stack_use use,
+		  uint64_t timeout_ns)
 {
 	uint32_t stack = stacks_intern(&self->stacks, self->sample, false);
 
@@ -42,8 +43,10 @@ static void store(struct hotspots *self, struct sleeper *sleeper, enum pp_stack_
 		return;
 	sleeper->stored[use].stack = stack;
 	sleeper->stored[use].timeout_ns = timeout_ns;
-	self->host->emit(self->host, &(struct pp_record){ .kind = PP_RECORD_STACK_USE, .time = self->sample->time,
-							  .stack_use = { sleeper->key, use, stack, timeout_ns } });
+	self->host->emit(self->host, &(struct pp_record){ .kind = PP_RECORD_STACK_USE,
+							  .time = self->sample->time,
+							  .stack_use = { sleeper->key, use, stack,
+									 timeout_ns } });
 }
 
 /* What is left by now is a little short, so this is the roundest time that can have been asked. */
@@ -91,8 +94,10 @@ static const struct pp_tracepoint tracepoints[WAKE_TRACEPOINTS] = {
 
 static int add_tracepoint(struct hotspots *self, size_t index, bool with_stack, const char *filter)
 {
-	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT, .config = self->layouts[index].id,
-					.sample_period = 1, .exclude_callchain_kernel = 1 };
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
+					.config = self->layouts[index].id,
+					.sample_period = 1,
+					.exclude_callchain_kernel = 1 };
 
 	return events_add(&self->events, attr, with_stack ? self->stack_bytes : 0, NULL, filter);
 }
@@ -104,12 +109,17 @@ static int add_timers(struct hotspots *self)
 
 	self->sleep_callback = kallsyms_address(kernel, "hrtimer_wakeup");
 	if (!self->sleep_callback) {
-		hotspots_say(self, PP_RECORD_NOTE, "The kernel hides its symbols (kernel.kptr_restrict), so timeouts are not known.", NULL);
+		hotspots_say(self, PP_RECORD_NOTE,
+			     "The kernel hides its symbols (kernel.kptr_restrict), so timeouts are "
+			     "not known.",
+			     NULL);
 		return 0;
 	}
 	sleeps = xasprintf("function == %#" PRIx64, self->sleep_callback);
-	lasting = xasprintf("(function == %#" PRIx64 " || function == %#" PRIx64 " || function == %#" PRIx64 ") && " IN_THREAD,
-			    kallsyms_address(kernel, "timerfd_tmrproc"), kallsyms_address(kernel, "posix_timer_fn"),
+	lasting = xasprintf("(function == %#" PRIx64 " || function == %#" PRIx64
+			    " || function == %#" PRIx64 ") && " IN_THREAD,
+			    kallsyms_address(kernel, "timerfd_tmrproc"),
+			    kallsyms_address(kernel, "posix_timer_fn"),
 			    kallsyms_address(kernel, "it_real_fn"));
 	return add_tracepoint(self, 2, false, sleeps) ?: add_tracepoint(self, 2, true, lasting);
 }
@@ -126,7 +136,8 @@ int wake_stacks_add(struct hotspots *self)
 	if (error)
 		return pp_refuse_errno(self->host, "cannot trace the stacks of sleeps", -error);
 	self->layout_count = WAKE_TRACEPOINTS;
-	hotspots_say(self, PP_RECORD_INFO, "wake_stacks", self->host->app_pid_count ? "app" : "all");
+	hotspots_say(self, PP_RECORD_INFO, "wake_stacks",
+		     self->host->app_pid_count ? "app" : "all");
 	return 0;
 }
 
@@ -134,7 +145,8 @@ bool wake_stacks_take(struct hotspots *self, const struct sample *sample)
 {
 	struct pp_hit hit = { .time = sample->time };
 
-	if (!pp_layouts_decode(self->layouts, self->layout_count, sample->raw, sample->raw_size, &hit))
+	if (!pp_layouts_decode(self->layouts, self->layout_count, sample->raw, sample->raw_size,
+			       &hit))
 		return false;
 	self->sample = sample;
 	hit.tracepoint->handle(self, &hit);
@@ -144,7 +156,8 @@ bool wake_stacks_take(struct hotspots *self, const struct sample *sample)
 void wake_stacks_forget(struct hotspots *self, uint64_t time)
 {
 	if (self->sleepers)
-		self->host->emit(self->host, &(struct pp_record){ .kind = PP_RECORD_STACK_USE, .time = time });
+		self->host->emit(self->host,
+				 &(struct pp_record){ .kind = PP_RECORD_STACK_USE, .time = time });
 	wake_stacks_release(self);
 }
 

@@ -210,6 +210,7 @@ static void stop(struct pp_host *host)
 	pp_rings_release(&self->rings);
 }
 
-PP_PLUGIN(.name = "wake-bpf", .provides = "wakeups", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
+PP_PLUGIN(.name = "wake-bpf", .provides = "wakeups",
+	  .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
 	  .flags = PP_PLUGIN_EXCLUSIVE, .priority = 90, .state_size = sizeof(struct wake_bpf),
 	  .probe = probe, .start = start, .drain = drain, .stop = stop);

@@ -210,7 +210,8 @@ static void on_began(void *context, int number, uint64_t time)
 static const char *name_function(struct pp_trace *trace, uint64_t address)
 {
 	uint64_t offset;
-	const char *name = kallsyms_name(&container_of(trace, struct wake_perf, trace)->symbols, address, &offset);
+	const char *name = kallsyms_name(&container_of(trace, struct wake_perf, trace)->symbols,
+					 address, &offset);
 
 	return offset ? NULL : name;
 }
@@ -279,6 +280,7 @@ static void stop(struct pp_host *host)
 	pp_trace_release(&self->trace);
 }
 
-PP_PLUGIN(.name = "wake-perf", .provides = "wakeups", .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
+PP_PLUGIN(.name = "wake-perf", .provides = "wakeups",
+	  .types = PP_COLLECT_SLEEP | PP_COLLECT_ENERGY | PP_COLLECT_HOTSPOTS,
 	  .flags = PP_PLUGIN_EXCLUSIVE, .priority = 80, .state_size = sizeof(struct wake_perf),
 	  .probe = probe, .start = start, .drain = drain, .stop = stop);

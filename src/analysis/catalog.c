@@ -171,7 +171,7 @@ void catalog_add(struct catalog *catalog, const struct pp_record *record)
 		catalog->app_switches = record->end.app_switches;
 		break;
 	default:
-		break;
+		code_add(&catalog->code, record);
 	}
 }
 
@@ -195,6 +195,7 @@ void catalog_release(struct catalog *catalog)
 {
 	schedule_release(&catalog->schedule);
 	tasks_release(&catalog->tasks);
+	code_release(&catalog->code);
 	devices_release(&catalog->devices);
 	for (unsigned int cpu = 0; cpu < catalog->cpu_end; cpu++)
 		for (int i = 0; i < PP_MAX_IDLE_STATES; i++)

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_CATALOG_H
 #define ANALYSIS_CATALOG_H
 
+#include "analysis/code.h"
 #include "analysis/devices.h"
 #include "analysis/schedule.h"
 #include "analysis/tasks.h"
@@ -47,6 +48,7 @@ struct source_info {
 struct catalog {
 	struct schedule schedule;
 	struct tasks tasks;
+	struct code code;
 	struct devices devices;
 	struct cpu_info *cpus;
 	unsigned int cpu_end, cpu_count, traced_count;

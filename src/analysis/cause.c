@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 const struct cause *cause_intern(struct cause **causes, struct tasks *tasks,
-				 const struct pp_record *sleep)
+				 const struct pp_record *sleep, struct wake_code code)
 {
 	bool by_task = sleep->sleep.origin == PP_ORIGIN_TASK;
 	/* A thread is born just before it first runs, which is a little after the sleep's end. */
@@ -19,6 +19,7 @@ const struct cause *cause_intern(struct cause **causes, struct tasks *tasks,
 		.entry = sleep->sleep.entry,
 		.origin = sleep->sleep.origin,
 		.remote = sleep->sleep.flags & PP_SPAN_REMOTE,
+		.code = code,
 	};
 	struct cause *cause;
 
@@ -29,6 +30,12 @@ const struct cause *cause_intern(struct cause **causes, struct tasks *tasks,
 		hash_add(*causes, cause);
 	}
 	return cause;
+}
+
+bool cause_is_armed(const struct catalog *catalog, uint64_t callback)
+{
+	return list_has("timerfd_tmrproc,posix_timer_fn,it_real_fn",
+			catalog_symbol(catalog, callback) ?: "");
 }
 
 static void PRINTF_LIKE(3) say(struct verdict *verdict, const char *kind, const char *format, ...)
@@ -176,6 +183,8 @@ void cause_judge(const struct cause *cause, const struct catalog *catalog, struc
 	} else {
 		judge_entry(evidence, entry, verdict);
 	}
-	if (thread_in_profiler(verdict->thread))
+	/* The second is the timer that samples code. */
+	if (thread_in_profiler(verdict->thread) ||
+	    (streq(verdict->callback, "perf_swevent_hrtimer") && catalog_info(catalog, "sampling")))
 		say(verdict, verdict->kind, "powerprof");
 }

@@ -19,8 +19,14 @@ static void add_module(struct code *code, const struct pp_record *record)
 	if (module || !record->name)
 		return;
 	module = xcalloc(1, sizeof(*module));
-	*module = (struct module){ record->module.id, record->module.kind, xstrdup(record->name), xstrdup(record->subject),
-				   xstrdup(record->reason), .unnamed = xasprintf("(no symbol in %s)", basename(record->name)) };
+	*module = (struct module){
+		record->module.id,
+		record->module.kind,
+		xstrdup(record->name),
+		xstrdup(record->subject),
+		xstrdup(record->reason),
+		.unnamed = xasprintf("(no symbol in %s)", basename(record->name))
+	};
 	hash_add(code->modules, module);
 }
 
@@ -32,7 +38,9 @@ static void add_site(struct code *code, const struct pp_record *record)
 	if (site)
 		return;
 	site = xcalloc(1, sizeof(*site));
-	*site = (struct site){ .key = record->site.id, .address = record->site.address, .name = xstrdup(record->name) };
+	*site = (struct site){ .key = record->site.id,
+			       .address = record->site.address,
+			       .name = xstrdup(record->name) };
 	hash_find(code->modules, &record->site.module, site->module);
 	hash_add(code->sites, site);
 }
@@ -67,7 +75,8 @@ void code_add(struct code *code, const struct pp_record *record)
 		hash_find(code->sites, &record->place.site, site);
 		if (site)
 			*APPEND(site->places, site->place_count) =
-				(struct place){ xstrdup(record->name), xstrdup(record->subject), record->place.line };
+				(struct place){ xstrdup(record->name), xstrdup(record->subject),
+						record->place.line };
 	} else if (record->kind == PP_RECORD_MODULE_FOUND) {
 		hash_find(code->modules, &record->module_found.id, module);
 		if (module)
@@ -106,9 +115,13 @@ static void add_frames(const struct site *site, struct frame **frames, size_t *c
 	const char *unnamed = site->name ?: site->module ? site->module->unnamed : "(unknown)";
 
 	for (size_t i = 0; i < place_count; i++)
-		*APPEND(*frames, *count) = (struct frame){
-			site, places[i].function ?: unnamed, site->module ? basename(site->module->path) : NULL,
-			places[place_count - 1].function ?: unnamed, places[i].file, places[i].line };
+		*APPEND(*frames, *count) =
+			(struct frame){ site,
+					places[i].function ?: unnamed,
+					site->module ? basename(site->module->path) : NULL,
+					places[place_count - 1].function ?: unnamed,
+					places[i].file,
+					places[i].line };
 }
 
 size_t code_frames(const struct code *code, uint32_t stack, struct frame **frames)

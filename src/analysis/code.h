@@ -36,7 +36,8 @@ struct code {
 	struct module *modules;
 	struct site *sites;
 	struct stack *stacks;
-	bool has_names; /* it has been finalized, on disk or in memory */
+	size_t named_sites; /* how many there were when it was last finalized, on disk or in memory
+			     */
 };
 
 struct frame {

@@ -24,6 +24,8 @@ static void begin_run(struct fold *fold)
 	if (!fold->slices.step && interval)
 		fold->slices.step = strtoull(interval, NULL, 10);
 	fold->slices.step = fold->slices.step ?: NS_PER_S;
+	fold->code.has_wake_stacks =
+		!fold->options.machine_wide && catalog_info(&fold->catalog, "wake_stacks");
 	if (fold->options.attribute && catalog_provides(&fold->catalog, "wakeups"))
 		fold->attribution = attribution_new(&fold->catalog, &fold->slices);
 }
@@ -72,12 +74,16 @@ static void on_record(struct record_sink *sink, const struct pp_record *record)
 		return;
 	if (record->kind == PP_RECORD_SUSPEND || record->kind == PP_RECORD_SUSPEND_CYCLE)
 		devices_add_suspend(&fold->catalog.devices, record);
+	if (record->kind == PP_RECORD_TASK)
+		fold_task_numbers(fold, record);
 	if (stream == STREAM_DETAIL)
 		fold_detail(fold, record);
 	else if (record->kind == PP_RECORD_SAMPLE)
 		fold_sample(fold, record);
 	else if (record->kind == PP_RECORD_DEVICE_USE || record->kind == PP_RECORD_WAKELOCK_USE)
 		fold_device_use(fold, record);
+	else if (record->kind == PP_RECORD_STACK_USE)
+		fold_stack_use(fold, record);
 	else if (record->kind == PP_RECORD_EDGE)
 		add_edge(fold, record);
 	else if (record->kind == PP_RECORD_LOST)
@@ -93,6 +99,7 @@ static void on_watermark(struct record_sink *sink, uint64_t time)
 	struct fold *fold = fold_of(sink);
 
 	fold->watermark = MAX(fold->watermark, time);
+	fold_settle_wakeups(fold, time);
 	if (fold->attribution)
 		attribution_settle(fold->attribution, time);
 }
@@ -140,6 +147,7 @@ void fold_release(struct fold *fold)
 	attribution_free(fold->attribution);
 	slices_release(&fold->slices);
 	hash_release(fold->causes, free);
+	code_progress_release(&fold->code);
 	catalog_release(&fold->catalog);
 	free(fold->cpus);
 }

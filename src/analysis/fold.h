@@ -4,6 +4,7 @@
 #define ANALYSIS_FOLD_H
 
 #include "analysis/cause.h"
+#include "analysis/fold_code.h"
 #include "analysis/slices.h"
 #include "record/format.h"
 
@@ -29,6 +30,7 @@ struct fold {
 	struct catalog catalog;
 	struct slices slices;
 	struct cause *causes;
+	struct code_progress code;
 	struct cpu_progress *cpus;
 	unsigned int cpu_end;
 	struct attribution *attribution; /* NULL without a meter, or unless asked for */
@@ -42,6 +44,13 @@ void fold_release(struct fold *fold);
 char *fold_result(struct fold *fold, const struct fold_options *options, const char *result);
 
 /* For the parts of the fold. */
+static inline struct tally_key fold_key(const struct fold *fold, enum tally_kind kind,
+					unsigned int cpu, uint32_t index, const void *subject)
+{
+	return fold->options.machine_wide ? tally_key(kind, 0, index, NULL)
+					  : tally_key(kind, cpu, index, subject);
+}
+
 struct cpu_progress *fold_cpu(struct fold *fold, unsigned int cpu);
 void fold_detail(struct fold *fold, const struct pp_record *record);
 void fold_device_use(struct fold *fold, const struct pp_record *record);

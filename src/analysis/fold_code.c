@@ -23,7 +23,8 @@ void fold_task_numbers(struct fold *fold, const struct pp_record *task)
 {
 	struct local_tid *known;
 
-	if (!task->task.local_tid || task->task.local_tid == task->task.tid)
+	if (!catalog_provides(&fold->catalog, "hotspots") || !task->task.local_tid ||
+	    task->task.local_tid == task->task.tid)
 		return;
 	hash_find(fold->code.local_tids, &task->task.local_tid, known);
 	if (!known) {
@@ -43,13 +44,16 @@ void fold_code_sample(struct fold *fold, const struct pp_record *record)
 	if (fold->options.machine_wide)
 		return;
 	hash_find(fold->code.local_tids, &record->code_sample.local_tid, known);
-	thread = tasks_thread_at(&fold->catalog.tasks, known ? known->tid : record->code_sample.local_tid, record->time);
-	sums = slices_at(&fold->slices, record->time, tally_key(TALLY_CODE, record->cpu, record->code_sample.stack, thread));
+	thread = tasks_thread_at(&fold->catalog.tasks,
+				 known ? known->tid : record->code_sample.local_tid, record->time);
+	sums = slices_at(&fold->slices, record->time,
+			 tally_key(TALLY_CODE, record->cpu, record->code_sample.stack, thread));
 	if (sums)
 		sums->count++;
 }
 
-static struct stack_history *history_of(const struct fold *fold, uint64_t tid, enum pp_stack_use use)
+static struct stack_history *history_of(const struct fold *fold, uint64_t tid,
+					enum pp_stack_use use)
 {
 	uint64_t key = tid * PP_STACK_USES + use;
 	struct stack_history *history;
@@ -80,14 +84,17 @@ void fold_stack_use(struct fold *fold, const struct pp_record *record)
 		history->key = record->stack_use.tid * PP_STACK_USES + use;
 		hash_add(fold->code.histories, history);
 	}
-	add_change(history, (struct stack_change){ record->time, record->stack_use.stack, record->stack_use.timeout_ns });
+	add_change(history, (struct stack_change){ record->time, record->stack_use.stack,
+						   record->stack_use.timeout_ns });
 }
 
-static struct stack_change stack_at(const struct fold *fold, const struct pp_record *sleep, enum pp_stack_use use)
+static struct stack_change stack_at(const struct fold *fold, const struct pp_record *sleep,
+				    enum pp_stack_use use)
 {
 	const struct stack_history *history = history_of(fold, sleep->sleep.tid, use);
-	const struct stack_change *change =
-		history ? last_at_most(history->changes, history->count, sizeof(*change), sleep->time) : NULL;
+	const struct stack_change *change = history ? last_at_most(history->changes, history->count,
+								   sizeof(*change), sleep->time)
+						    : NULL;
 
 	return change ? *change : (struct stack_change){ 0 };
 }
@@ -96,19 +103,23 @@ static struct wake_code code_behind(const struct fold *fold, const struct pp_rec
 {
 	struct stack_change own = { 0 };
 
-	if (sleep->sleep.origin == PP_ORIGIN_TIMER && cause_is_armed(&fold->catalog, sleep->sleep.origin_id))
+	if (sleep->sleep.origin == PP_ORIGIN_TIMER &&
+	    cause_is_armed(&fold->catalog, sleep->sleep.origin_id))
 		own = stack_at(fold, sleep, PP_STACK_ARMED);
 	if (!own.stack)
 		own = stack_at(fold, sleep, PP_STACK_SLEPT);
 	return (struct wake_code){ own.timeout_ns, own.stack,
-				   sleep->sleep.origin == PP_ORIGIN_TASK ? stack_at(fold, sleep, PP_STACK_WOKEN_BY).stack : 0 };
+				   sleep->sleep.origin == PP_ORIGIN_TASK
+					   ? stack_at(fold, sleep, PP_STACK_WOKEN_BY).stack
+					   : 0 };
 }
 
 static void count_wakeup(struct fold *fold, const struct pp_record *sleep, struct wake_code code)
 {
 	const struct cause *cause = cause_intern(&fold->causes, &fold->catalog.tasks, sleep, code);
-	struct sums *sums = slices_at(&fold->slices, sleep->time,
-				      fold_key(fold, TALLY_WAKEUP, sleep->cpu, thread_in_app(cause->key.thread), cause));
+	struct sums *sums = slices_at(
+		&fold->slices, sleep->time,
+		fold_key(fold, TALLY_WAKEUP, sleep->cpu, thread_in_app(cause->key.thread), cause));
 
 	if (sums)
 		sums->count++;
@@ -125,7 +136,8 @@ void fold_wakeup(struct fold *fold, const struct pp_record *sleep)
 /* Keeps the change that holds at "time", and those after it. */
 static void forget_before(struct stack_history *history, uint64_t time)
 {
-	const struct stack_change *first = last_at_most(history->changes, history->count, sizeof(*first), time);
+	const struct stack_change *first =
+		last_at_most(history->changes, history->count, sizeof(*first), time);
 
 	if (!first)
 		return;

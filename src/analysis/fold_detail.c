@@ -4,13 +4,6 @@
 #include "analysis/fold.h"
 #include "analysis/platform_tallies.h"
 
-static struct tally_key key_for(const struct fold *fold, enum tally_kind kind, unsigned int cpu,
-				uint32_t index, const void *subject)
-{
-	return fold->options.machine_wide ? tally_key(kind, 0, index, NULL)
-					  : tally_key(kind, cpu, index, subject);
-}
-
 static void add_time(struct fold *fold, uint64_t from, uint64_t to, struct tally_key key)
 {
 	for_each_piece(piece, &fold->slices, from, to) tally_at(piece.tally, key)->ns +=
@@ -35,13 +28,12 @@ static void advance(struct fold *fold, struct cpu_progress *cpu, uint64_t to, st
 static void fold_sleep(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
 {
 	unsigned int state = MIN(record->sleep.state, PP_MAX_IDLE_STATES - 1);
-	struct tally_key idle = key_for(fold, TALLY_IDLE, record->cpu, state, NULL);
-	const struct cause *cause;
+	struct tally_key idle = fold_key(fold, TALLY_IDLE, record->cpu, state, NULL);
 	struct sums *sums;
 
 	/* Between two sleeps, a CPU is busy: in a task, in an interrupt or deciding how to sleep.
 	 */
-	advance(fold, cpu, record->start, key_for(fold, TALLY_BUSY, record->cpu, 0, NULL));
+	advance(fold, cpu, record->start, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
 	advance(fold, cpu, record->time, idle);
 	if (record->start > cpu->counted_sleep) {
 		cpu->counted_sleep = record->start;
@@ -53,21 +45,19 @@ static void fold_sleep(struct fold *fold, struct cpu_progress *cpu, const struct
 	if (!sums)
 		return;
 	sums->value++;
-	if (catalog_state_polls(&fold->catalog, record->cpu, state))
-		return;
-	cause = cause_intern(&fold->causes, &fold->catalog.tasks, record);
-	add_one(fold, record->time,
-		key_for(fold, TALLY_WAKEUP, record->cpu, thread_in_app(cause->key.thread), cause));
+	if (!catalog_state_polls(&fold->catalog, record->cpu, state))
+		fold_wakeup(fold, record);
 }
 
 static void fold_run(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
 {
 	struct thread *thread =
 		tasks_thread_at(&fold->catalog.tasks, record->run.tid, record->start);
-	struct tally_key key = key_for(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread);
+	struct tally_key key =
+		fold_key(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread);
 	uint64_t from = MAX(record->start, cpu->run_until);
 
-	advance(fold, cpu, record->time, key_for(fold, TALLY_BUSY, record->cpu, 0, NULL));
+	advance(fold, cpu, record->time, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
 	if (!thread)
 		return;
 	add_time(fold, from, record->time, key);
@@ -89,7 +79,7 @@ static void fold_wake(struct fold *fold, const struct pp_record *record)
 
 	if (thread)
 		add_one(fold, record->time,
-			key_for(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread));
+			fold_key(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread));
 }
 
 static void fold_gap(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
@@ -101,10 +91,10 @@ static void fold_gap(struct fold *fold, struct cpu_progress *cpu, const struct p
 		       (thread_in_kernel(last) && starts_with(last->name, "migration/"));
 
 	if (last)
-		advance(fold, cpu, record->start, key_for(fold, TALLY_BUSY, record->cpu, 0, NULL));
+		advance(fold, cpu, record->start, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
 	if (offline || last)
 		advance(fold, cpu, record->time,
-			key_for(fold, offline ? TALLY_OFFLINE : TALLY_BUSY, record->cpu, 0, NULL));
+			fold_key(fold, offline ? TALLY_OFFLINE : TALLY_BUSY, record->cpu, 0, NULL));
 	else if (fold->attribution)
 		attribution_doubt(fold->attribution, MAX(cpu->until, record->start), record->time);
 	cpu->until = MAX(cpu->until, record->time);
@@ -115,8 +105,8 @@ static void fold_frequency(struct fold *fold, const struct pp_record *record)
 	uint32_t khz = (uint32_t)record->frequency.khz;
 
 	slices_spread(&fold->slices, record->start, record->time,
-		      key_for(fold, TALLY_REQUESTED, record->cpu,
-			      fold->options.machine_wide ? 0 : khz, NULL),
+		      fold_key(fold, TALLY_REQUESTED, record->cpu,
+			       fold->options.machine_wide ? 0 : khz, NULL),
 		      khz * to_seconds(record->time - record->start), true);
 	if (fold->attribution)
 		attribution_frequency(fold->attribution, record->cpu, record->start, record->time,
@@ -167,6 +157,9 @@ void fold_detail(struct fold *fold, const struct pp_record *record)
 		break;
 	case PP_RECORD_CPU_GAP:
 		fold_gap(fold, cpu, record);
+		break;
+	case PP_RECORD_CODE_SAMPLE:
+		fold_code_sample(fold, record);
 		break;
 	case PP_RECORD_FREQUENCY:
 		fold_frequency(fold, record);

@@ -60,7 +60,9 @@ HANDLER(set_interval)
 HANDLER(add_knob)
 {
 	*APPEND(arguments->collect.knobs, arguments->collect.knob_count) = value;
-	return strchr(value, '=') && *value != '=' ? NULL : "NAME=VALUE";
+	if (streq(value, "sampling-mode=hw"))
+		append_text(&arguments->collect.require, ",", "hotspots");
+	return parse_knob(value);
 }
 
 HANDLER(add_plugins)
@@ -116,6 +118,37 @@ HANDLER(set_resume_after)
 HANDLER(set_data_limit)
 {
 	return parse_amount(value, 0, BYTES_PER_MB, &arguments->collect.data_limit);
+}
+
+HANDLER(set_finalization)
+{
+	arguments->collect.finalization = value;
+	return list_has("full,deferred,none", value) ? NULL : "full, deferred or none";
+}
+
+HANDLER(add_search_dir)
+{
+	*APPEND(arguments->search_dirs, arguments->search_dir_count) = value;
+	return access(value, F_OK) ? "a folder or file that is there" : NULL;
+}
+
+HANDLER(set_source_object)
+{
+	arguments->query.subject = strchrnul(value, '=') + !!strchr(value, '=');
+	return starts_with(value, "function=") && *arguments->query.subject ? NULL
+									    : "function=NAME";
+}
+
+HANDLER(set_skip_frames)
+{
+	regex_t pattern;
+
+	if (arguments->skip_frames)
+		return "given once; join patterns with |";
+	if (regcomp(&pattern, value, REG_EXTENDED | REG_NOSUB))
+		return "an extended regular expression";
+	arguments->skip_frames = memcpy(xcalloc(1, sizeof(pattern)), &pattern, sizeof(pattern));
+	return NULL;
 }
 
 HANDLER(set_format)
@@ -207,12 +240,13 @@ static const struct option_spec {
 	{ "report", "R", set_operand, ACTION_REPORT, .is_action = true },
 	{ "command", NULL, set_operand, ACTION_COMMAND, .is_action = true },
 	{ "check", NULL, set_operand, ACTION_CHECK, .is_action = true, .is_flag = true },
+	{ "finalize", NULL, set_operand, ACTION_FINALIZE, .is_action = true, .is_flag = true },
 	{ "view", NULL, set_result, ACTION_VIEW, .is_action = true },
 	{ "live", NULL, set_live, ACTION_COLLECT | ACTION_LIVE, .is_flag = true },
 	{ "help", "h", set_operand, ACTION_HELP, .is_action = true, .is_flag = true },
 	{ "version", NULL, set_operand, ACTION_VERSION, .is_action = true, .is_flag = true },
 	{ "result-dir", "r", set_result,
-	  .actions = ACTION_COLLECT | ACTION_REPORT | ACTION_COMMAND },
+	  .actions = ACTION_COLLECT | ACTION_REPORT | ACTION_COMMAND | ACTION_FINALIZE },
 	{ "quiet", "q", set_quiet, ANY_ACTION, .is_flag = true },
 	{ "duration", "d", set_duration, .actions = ACTION_COLLECT | ACTION_LIVE },
 	{ "interval", NULL, set_interval, .actions = ACTION_COLLECT | ACTION_REPORT },
@@ -226,6 +260,11 @@ static const struct option_spec {
 	{ "start-paused", NULL, set_start_paused, ACTION_COLLECT, .is_flag = true },
 	{ "resume-after", NULL, set_resume_after, .actions = ACTION_COLLECT },
 	{ "data-limit", NULL, set_data_limit, .actions = ACTION_COLLECT },
+	{ "finalization-mode", NULL, set_finalization, .actions = ACTION_COLLECT },
+	{ "search-dir", NULL, add_search_dir,
+	  .actions = ACTION_COLLECT | ACTION_REPORT | ACTION_FINALIZE | ACTION_VIEW },
+	{ "source-object", NULL, set_source_object, .actions = ACTION_REPORT },
+	{ "skip-frames", NULL, set_skip_frames, .actions = ACTION_REPORT },
 	{ "format", NULL, set_format, .actions = TABLES },
 	{ "csv-delimiter", NULL, set_delimiter, .actions = TABLES },
 	{ "decimal-comma", NULL, set_decimal_comma, TABLES, .is_flag = true },
@@ -328,4 +367,8 @@ void arguments_release(struct arguments *arguments)
 	free(arguments->query.group_by);
 	free(arguments->query.filters);
 	free(arguments->query.sorts);
+	free(arguments->search_dirs);
+	if (arguments->skip_frames)
+		regfree(arguments->skip_frames);
+	free(arguments->skip_frames);
 }

@@ -7,12 +7,20 @@
 
 #define PATIENCE_NS (3 * NS_PER_S)
 
-static void print_digest(FILE *out, const char *result)
+static bool is_finalized_at_once(const struct arguments *arguments)
 {
+	return streq(arguments->collect.finalization ?: "full", "full");
+}
+
+static void print_digest(FILE *out, const struct arguments *arguments, const char *result)
+{
+	struct search search = { .result = result };
 	struct fold_options options = report_fold_options(report_named("summary"));
 	struct fold fold;
 	AUTO_FREE char *error = fold_result(&fold, &options, result);
 
+	if (!error && is_finalized_at_once(arguments))
+		error = symbols_load(&fold.catalog, &search);
 	if (error) {
 		complain("%s", error);
 	} else {
@@ -49,6 +57,7 @@ static int collect(const struct arguments *arguments, struct tui *tui)
 	AUTO_FREE char *result = NULL;
 	struct session session;
 	char *error = session_begin(&session, options, tui ? tui_observer(tui) : NULL);
+	bool has_code;
 	int status;
 
 	if (error) {
@@ -75,9 +84,17 @@ static int collect(const struct arguments *arguments, struct tui *tui)
 	session_wait_for_app(&session, 0);
 	status = exit_status(&session);
 	result = xstrdup(session.result.path);
+	has_code = sources_provide(&session.sources, "hotspots");
 	session_release(&session);
+	if (!result || !drop_file_capabilities())
+		return status;
+	error = has_code && is_finalized_at_once(arguments)
+			? finalize_result(arguments, result, false)
+			: NULL;
+	if (error)
+		fail(status, error);
 	if (!arguments->quiet)
-		print_digest(options->app ? stderr : stdout, result);
+		print_digest(options->app ? stderr : stdout, arguments, result);
 	return status;
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
-#include "report/reports.h"
 #include "report/text.h"
 
 /* All of it fits 80 columns by 24 lines. */
@@ -9,12 +8,13 @@ int run_help(void)
 	AUTO_FREE char *names = NULL;
 
 	fputs("powerprof: where the joules went, and what woke the CPUs. More: man powerprof\n"
+	      "Start with: sudo powerprof -collect sleep -- myapp\n"
 	      "\n"
-	      "powerprof -collect sleep|frequency|energy|all [options] [-- APP ARGS]\n"
-	      "  -r DIR     the result (default r000, r001, ...)     -d SEC  stop then\n"
-	      "  -target-pid N, -target-process NAME, -target-cgroup PATH   attach, not launch\n"
-	      "  -interval MS   -plugin NAME   -require energy|wakeups   -knob NAME=VALUE\n"
-	      "  -start-paused  -resume-after SEC  -data-limit MB  -run-as USER  -q\n"
+	      "powerprof -collect sleep|frequency|energy|hotspots|all [options] [-- APP ARGS]\n"
+	      "  -r DIR (default r000, r001, ...)  -d SEC  -interval MS  -live  -q\n"
+	      "  -target-pid N  -target-process NAME  -target-cgroup PATH  -run-as USER\n"
+	      "  -knob enable-stack-collection=true      the source line of each wake-up\n"
+	      "  -plugin NAME  -require energy|wakeups  -start-paused  -resume-after SEC\n"
 	      "\n"
 	      "powerprof -report NAME [-r DIR] [options]     without -r, the newest result\n",
 	      stdout);
@@ -23,14 +23,12 @@ int run_help(void)
 	text_print_wrapped(stdout, "  NAME: ", names);
 	fputs("  -group-by COL[,COL]  -filter COL=V|COL!=V  -time-filter A:B  -limit N\n"
 	      "  -sort-asc COL  -sort-desc COL  -format text|csv|json  -report-output FILE\n"
-	      "  -csv-delimiter comma|semicolon|tab|CHAR  -decimal-comma\n"
+	      "  -source-object function=NAME  -skip-frames REGEX\n"
 	      "\n"
-	      "powerprof -live       the screen, live; add it to -collect to keep a result\n"
-	      "powerprof -view DIR   the screen, on a result\n"
+	      "powerprof -live | -view DIR     the screen: live, or on a result\n"
 	      "powerprof -command pause|resume|stop|status|mark[=LABEL] [-r DIR]\n"
-	      "powerprof -check      what can be measured here, and how to get the rest\n"
-	      "\n"
-	      "Start with: sudo powerprof -collect sleep -- myapp\n",
+	      "powerprof -finalize [-r DIR] [-search-dir DIR]...     name the code again\n"
+	      "powerprof -check                what can be measured, and how to get the rest\n",
 	      stdout);
 	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -17,8 +17,7 @@ static void fill_closed_streams(void)
 	close_descriptor(&fd);
 }
 
-/* File capabilities are for measuring, not for opening other people's files. */
-static bool drop_file_capabilities(void)
+bool drop_file_capabilities(void)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
@@ -44,6 +43,8 @@ static int run(const struct arguments *arguments)
 		return run_live(arguments);
 	case ACTION_VIEW:
 		return run_view(arguments);
+	case ACTION_FINALIZE:
+		return run_finalize(arguments);
 	case ACTION_VERSION:
 		puts(PACKAGE_STRING);
 		return output_close(stdout, arguments);

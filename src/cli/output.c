@@ -20,6 +20,13 @@ void complain(const char *format, ...)
 	text_print(stderr, "powerprof: %s\n", text ?: format);
 }
 
+void complain_of(struct caveats *caveats)
+{
+	for (size_t i = 0; i < caveats->count; i++)
+		complain("%s", caveats->texts[i]);
+	caveats_release(caveats);
+}
+
 int fail(int status, char *message)
 {
 	complain("%s", message);

@@ -23,16 +23,20 @@ static void print_caveats(const struct arguments *arguments, const struct report
 	struct caveats caveats;
 
 	caveats_find(&caveats, input->catalog, input->stretches, input->count);
-	for (size_t i = 0; i < caveats.count; i++)
-		complain("%s", caveats.texts[i]);
-	caveats_release(&caveats);
-	if (arguments->quiet)
+	if (!arguments->quiet && table->row_count && !table->warning &&
+	    report_shows_code(report, input->query))
+		caveats_find_in_code(&caveats, input->catalog, !report->is_of_samples);
+	complain_of(&caveats);
+	if (table->warning)
+		complain("%s", table->warning);
+	if (arguments->quiet || table->warning)
 		return;
 	if (report->needs && !table->row_count && !arguments->query.filter_count) {
 		AUTO_FREE char *why = why_missing(input->catalog, report->needs);
 
 		complain("no rows: %s", why);
-	} else if (report->attributes && arguments->format == FORMAT_TEXT &&
+	} else if (report->attributes && !report->is_of_samples &&
+		   arguments->format == FORMAT_TEXT &&
 		   isnan(stretch_energy(input->stretches).total)) {
 		AUTO_FREE char *why = why_no_energy(input->catalog);
 
@@ -41,11 +45,11 @@ static void print_caveats(const struct arguments *arguments, const struct report
 }
 
 static int print_report(const struct arguments *arguments, const struct report *report,
-			const struct fold *fold)
+			const struct fold *fold, const struct search *search)
 {
 	AUTO_FREE struct stretch *stretches = stretches_of(fold);
-	struct report_input input = { &fold->catalog, stretches, slices_count(&fold->slices),
-				      &arguments->query };
+	struct report_input input = { &fold->catalog,	 stretches, slices_count(&fold->slices),
+				      &arguments->query, search,    arguments->skip_frames };
 	const struct schedule *schedule = &fold->catalog.schedule;
 	struct table table;
 	char *error = report_run(report, &input, &table);
@@ -60,7 +64,7 @@ static int print_report(const struct arguments *arguments, const struct report *
 			 to_seconds(schedule->horizon - schedule->origin));
 	} else if ((out = output_open(arguments))) {
 		output_table(out, arguments, &table);
-		status = output_close(out, arguments);
+		status = output_close(out, arguments) ?: table.warning && !table.row_count;
 		print_caveats(arguments, report, &input, &table);
 	}
 	table_release(&table);
@@ -73,11 +77,19 @@ int run_report(const struct arguments *arguments)
 	AUTO_FREE char *result = NULL;
 	struct fold_options options;
 	char *error = NULL;
+	struct search search;
 	struct fold fold;
 	int status;
 
 	if (!report)
 		return fail(EXIT_USAGE, no_such_report(arguments->operand));
+	if (arguments->query.subject && !report->is_of_samples)
+		return fail(EXIT_USAGE, xstrdup("-source-object goes with -report hotspots"));
+	if (arguments->query.subject)
+		report = report_named(list_has(arguments->query.group_by, "address") ||
+						      streq(report->name, "assembly")
+					      ? "assembly"
+					      : "source");
 	result = result_find(arguments->result, &error);
 	if (!result)
 		return fail(EXIT_FAILURE, error);
@@ -86,7 +98,11 @@ int run_report(const struct arguments *arguments)
 	options.range_to = arguments->range_to;
 	options.step = arguments->collect.interval_ns;
 	error = fold_result(&fold, &options, result);
-	status = error ? fail(EXIT_FAILURE, error) : print_report(arguments, report, &fold);
+	search = search_for(arguments, result);
+	if (!error && report_shows_code(report, &arguments->query))
+		error = symbols_load(&fold.catalog, &search);
+	status =
+		error ? fail(EXIT_FAILURE, error) : print_report(arguments, report, &fold, &search);
 	fold_release(&fold);
 	return status;
 }

@@ -57,6 +57,8 @@ const char *parse_types(const char *text, unsigned int *types)
 		{ "sleep", PP_COLLECT_SLEEP },
 		{ "frequency", PP_COLLECT_FREQUENCY },
 		{ "energy", PP_COLLECT_ENERGY },
+		{ "hotspots", PP_COLLECT_HOTSPOTS },
+		{ "advanced-hotspots", PP_COLLECT_HOTSPOTS },
 		{ "all", PP_COLLECT_ANY },
 	};
 	AUTO_FREE char *copy = xstrdup(text);
@@ -68,10 +70,34 @@ const char *parse_types(const char *text, unsigned int *types)
 		while (i < ARRAY_SIZE(known) && !streq(known[i].name, name))
 			i++;
 		if (i == ARRAY_SIZE(known))
-			return "one or more of sleep, frequency, energy and all, with commas "
+			return "one or more of sleep, frequency, energy, hotspots and all, with "
+			       "commas "
 			       "between";
 		*types |= known[i].types;
 	}
+	return NULL;
+}
+
+const char *parse_knob(const char *text)
+{
+	const char *value = strchr(text, '=');
+	uint64_t amount = 0;
+
+	if (!value++ || *text == '=')
+		return "NAME=VALUE";
+	if (starts_with(text, "sampling-interval=") &&
+	    (parse_amount(value, 0.01, 1, &amount) || amount > 1000))
+		return "a number of milliseconds from 0.01 to 1000";
+	if (starts_with(text, "stack-size=") &&
+	    (parse_count(value, &amount) || amount < 64 || amount > 65000))
+		return "a number of bytes from 64 to 65000";
+	if (starts_with(text, "sampling-mode=") && !list_has("hw,sw", value))
+		return "hw or sw";
+	if (starts_with(text, "enable-stack-collection=") && !list_has("true,false", value))
+		return "true or false";
+	if (starts_with(text, "collection-detail=") &&
+	    !list_has("stack-sampling,hotspots-sampling", value))
+		return "stack-sampling or hotspots-sampling";
 	return NULL;
 }
 

@@ -11,6 +11,8 @@ const char *parse_count(const char *text, uint64_t *count);
 /* "A:B" in seconds, where either may be left out. */
 const char *parse_range(const char *text, uint64_t *from, uint64_t *to);
 const char *parse_types(const char *text, unsigned int *types);
+/* Checks those that powerprof knows. Any other is for a plugin. */
+const char *parse_knob(const char *text);
 const char *parse_delimiter(const char *text, char *delimiter);
 
 #endif

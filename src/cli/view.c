@@ -8,8 +8,10 @@ int run_view(const struct arguments *arguments)
 	struct tui *tui = NULL;
 	char *error = NULL;
 	AUTO_FREE char *result = result_find(arguments->result, &error);
+	struct search search = search_for(arguments, result);
 
-	error = error ?: tui_open(&tui, "-report summary") ?: tui_view(tui, result);
+	search.shows_progress = false;
+	error = error ?: tui_open(&tui, "-report summary") ?: tui_view(tui, &search);
 	tui_close(tui);
 	return error ? fail(EXIT_FAILURE, error) : EXIT_SUCCESS;
 }

@@ -26,12 +26,7 @@ static const char *host_knob(struct pp_host *host, const char *name)
 
 static bool host_provided(struct pp_host *host, const char *provides)
 {
-	for (const struct source *source = sources_of(host)->all; source < source_of(host);
-	     source++)
-		if (source->state == PP_SOURCE_ACTIVE &&
-		    list_has(source->plugin.provides, provides))
-			return true;
-	return false;
+	return sources_provide(sources_of(host), provides);
 }
 
 static int host_refuse(struct pp_host *host, const char *reason, const char *remedy)

@@ -140,9 +140,11 @@ static char *start_sources(struct session *session)
 					     .recorder = &session->recorder };
 	session->sources.result = &session->result;
 	if (session->app.pid)
-		*APPEND(session->sources.app_pids, session->sources.app_pid_count) = session->app.pid;
+		*APPEND(session->sources.app_pids, session->sources.app_pid_count) =
+			session->app.pid;
 	else
-		session->sources.app_pid_count = target_family(&session->target, &session->sources.app_pids);
+		session->sources.app_pid_count =
+			target_family(&session->target, &session->sources.app_pids);
 	return sources_start(&session->sources);
 }
 

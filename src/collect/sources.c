@@ -38,7 +38,8 @@ static void load_sources(struct sources *sources)
 		}
 		sources->all[sources->count++] = (struct source){ .plugin = loaded->plugin,
 								  .sources = sources,
-								  .name = loaded->name, .library = loaded->library,
+								  .name = loaded->name,
+								  .library = loaded->library,
 								  .preferred = preferred,
 								  .reason = loaded->error };
 	}
@@ -52,6 +53,15 @@ static void stop_source(struct source *source)
 	source->running = false;
 	free(source->host.state);
 	source->host.state = NULL;
+}
+
+bool sources_provide(const struct sources *sources, const char *what)
+{
+	for (size_t i = 0; i < sources->count; i++)
+		if (sources->all[i].state == PP_SOURCE_ACTIVE &&
+		    list_has(sources->all[i].plugin.provides, what))
+			return true;
+	return false;
 }
 
 static void try_source(struct sources *sources, struct source *source)
@@ -70,14 +80,16 @@ static void try_source(struct sources *sources, struct source *source)
 	source->running = true;
 	outcome = plugin->probe(&source->host);
 	unneeded = outcome == PP_NOT_NEEDED;
-	failed = !unneeded && (outcome || (sources->loop && plugin->start && plugin->start(&source->host)));
+	failed = !unneeded &&
+		 (outcome || (sources->loop && plugin->start && plugin->start(&source->host)));
 	if (failed)
 		counters_truncate(&sources->counters, source->first_counter);
 	source->counter_count = sources->counters.count - source->first_counter;
 
 	if (failed && !source->reason)
 		source->reason = xstrdup("it failed and gave no reason");
-	else if (!failed && !displaced && !unneeded && (exclusive || source->counter_count || plugin->drain))
+	else if (!failed && !displaced && !unneeded &&
+		 (exclusive || source->counter_count || plugin->drain))
 		source->state = PP_SOURCE_ACTIVE;
 	else if (!failed)
 		source->state = PP_SOURCE_STANDBY;

@@ -37,6 +37,7 @@ struct sources {
 
 /* Probes and starts what the options ask for. Returns NULL, or why the run cannot begin. */
 char *sources_start(struct sources *sources);
+bool sources_provide(const struct sources *sources, const char *what);
 void sources_describe(const struct sources *sources);
 /* The best sources are read nearest to an edge: last before a window, and first after it. */
 void sources_sample(struct sources *sources, const struct pp_moment *moment, bool best_last);

@@ -163,7 +163,8 @@ int result_keep_binary(const struct result *result, const char *name, int fd)
 	ssize_t copied;
 
 	mkdirat(result->folder, BINARIES_NAME, 0700);
-	folder = openat(result->folder, BINARIES_NAME, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	folder = openat(result->folder, BINARIES_NAME,
+			O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	copy = openat(folder, basename(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (copy < 0)
 		return errno == EEXIST ? 0 : errno;

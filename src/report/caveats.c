@@ -7,7 +7,7 @@
 /* Below this share of the duration, unseen CPU time changes no figure that is printed. */
 #define UNSEEN_WORTH_A_WORD 0.001
 
-static void add(struct caveats *caveats, char *text)
+void caveats_add(struct caveats *caveats, char *text)
 {
 	*APPEND(caveats->texts, caveats->count) = text;
 }
@@ -18,26 +18,30 @@ static void find_in_recording(struct caveats *caveats, const struct catalog *cat
 	double known = schedule->origin ? to_seconds(schedule->horizon - schedule->origin) : 0;
 
 	if (catalog->growing && schedule->horizon != FOREVER)
-		add(caveats, xasprintf("This result is still being written; the figures cover its "
-				       "first %.1f s.",
-				       known));
+		caveats_add(caveats,
+			    xasprintf("This result is still being written; the figures cover its "
+				      "first %.1f s.",
+				      known));
 	else if (!catalog->ended && !catalog->growing)
-		add(caveats, xasprintf("This result was cut off: the collector was killed, the "
-				       "disk filled up or the file was "
-				       "truncated. The figures cover its first %.1f s.",
-				       known));
+		caveats_add(caveats,
+			    xasprintf("This result was cut off: the collector was killed, the "
+				      "disk filled up or the file was "
+				      "truncated. The figures cover its first %.1f s.",
+				      known));
 	if (catalog->damaged_places)
-		add(caveats, xasprintf("This result is damaged: %" PRIu64
-				       " bytes could not be read. Totals leave out what they "
-				       "held, and names may be missing.",
-				       catalog->damaged_bytes));
+		caveats_add(caveats,
+			    xasprintf("This result is damaged: %" PRIu64
+				      " bytes could not be read. Totals leave out what they "
+				      "held, and names may be missing.",
+				      catalog->damaged_bytes));
 	if (schedule->data_limit)
-		add(caveats, xasprintf("The data limit was reached after %.1f s. Wake-ups, task "
-				       "time and requested states stop "
-				       "there, and counters go on. -data-limit raises it.",
-				       to_seconds(schedule->data_limit - schedule->origin)));
+		caveats_add(caveats,
+			    xasprintf("The data limit was reached after %.1f s. Wake-ups, task "
+				      "time and requested states stop "
+				      "there, and counters go on. -data-limit raises it.",
+				      to_seconds(schedule->data_limit - schedule->origin)));
 	for (size_t i = 0; i < catalog->note_count; i++)
-		add(caveats, xstrdup(catalog->notes[i]));
+		caveats_add(caveats, xstrdup(catalog->notes[i]));
 }
 
 static char *describe_gaps(unsigned int reasons)
@@ -63,11 +67,12 @@ static void find_in_meter(struct caveats *caveats, const struct counter_info *me
 	double gap = stretch_gap(stretch, stretch_counter(stretch, meter));
 
 	if (counter_is_stuck(meter) && !reasons)
-		add(caveats,
-		    xasprintf("%s never advanced, so it is treated as absent.", meter->about.name));
+		caveats_add(caveats, xasprintf("%s never advanced, so it is treated as absent.",
+					       meter->about.name));
 	else if (reasons && gap > 0)
-		add(caveats, xasprintf("%s has a gap of %.3f s, whose joules are left out: %s.",
-				       meter->about.name, gap, reasons));
+		caveats_add(caveats,
+			    xasprintf("%s has a gap of %.3f s, whose joules are left out: %s.",
+				      meter->about.name, gap, reasons));
 }
 
 static void find_in_figures(struct caveats *caveats, const struct stretch *stretch)
@@ -78,18 +83,21 @@ static void find_in_figures(struct caveats *caveats, const struct stretch *stret
 	figures_compute(&figures, stretch);
 	unseen = 1 - figures.watched_s / figures.duration_s;
 	if (figures.lost_records > 0)
-		add(caveats, xasprintf("%.0f records were lost, as the collector could not keep "
-				       "up. Counts are too low by "
-				       "what they held.",
-				       figures.lost_records));
+		caveats_add(caveats,
+			    xasprintf("%.0f records were lost, as the collector could not keep "
+				      "up. Counts are too low by "
+				      "what they held.",
+				      figures.lost_records));
 	if (figures.usage.traced && unseen > UNSEEN_WORTH_A_WORD)
-		add(caveats,
-		    xasprintf("%.1f%% of the CPUs' time went unseen. Rates are over the rest.",
-			      100 * unseen));
+		caveats_add(
+			caveats,
+			xasprintf("%.1f%% of the CPUs' time went unseen. Rates are over the rest.",
+				  100 * unseen));
 	if (figures.suspended_s > 0)
-		add(caveats,
-		    xasprintf("The machine was suspended for %.1f s, which is not measured.",
-			      figures.suspended_s));
+		caveats_add(
+			caveats,
+			xasprintf("The machine was suspended for %.1f s, which is not measured.",
+				  figures.suspended_s));
 	hash_for_each(counter, stretch->catalog->counters)
 		if (counter->about.role == PP_ROLE_ENERGY && figures.duration_s > 0)
 			find_in_meter(caveats, counter, stretch);

@@ -13,6 +13,11 @@ struct caveats {
 /* Everything that keeps the figures of these neighbouring stretches from being whole. */
 void caveats_find(struct caveats *caveats, const struct catalog *catalog,
 		  const struct stretch *stretches, size_t count);
+/* These add why a stack, a name or a line is missing, and how to get it. */
+void caveats_find_in_code(struct caveats *caveats, const struct catalog *catalog, bool of_wakeups);
+void caveats_find_in_modules(struct caveats *caveats, const struct code *code);
+/* Takes the text over. */
+void caveats_add(struct caveats *caveats, char *text);
 void caveats_release(struct caveats *caveats);
 
 /* Why no plugin gave "provides", and what would help. */

@@ -5,39 +5,44 @@
 #define MOST_NAMED 4
 #define REFINALIZE "then run powerprof -finalize -search-dir DIR"
 
-static void add(struct caveats *caveats, char *text)
-{
-	*APPEND(caveats->texts, caveats->count) = text;
-}
-
-static void add_for_detail(struct caveats *caveats, const struct code *code, enum pp_module_detail detail, const char *problem, const char *remedy)
+static void add_for_detail(struct caveats *caveats, const struct code *code,
+			   enum pp_module_detail detail, const char *problem, const char *remedy)
 {
 	AUTO_FREE char *names = NULL;
 	size_t count = 0;
 
 	hash_for_each(module, code->modules)
-		if (module->kind == PP_MODULE_FILE && module->build_id && module->detail == detail &&
-		    !streq(module->path, "[vdso]") && count++ < MOST_NAMED)
+		if (module->kind == PP_MODULE_FILE && module->build_id &&
+		    module->detail == detail && !streq(module->path, "[vdso]") &&
+		    count++ < MOST_NAMED)
 			append_text(&names, ", ", basename(module->path));
 	if (count > MOST_NAMED)
 		append_text(&names, " ", "and others");
 	if (count)
-		add(caveats, xasprintf("%s %s: %s, " REFINALIZE ".", problem, names, remedy));
+		caveats_add(caveats,
+			    xasprintf("%s %s: %s, " REFINALIZE ".", problem, names, remedy));
 }
 
-static void find_in_modules(struct caveats *caveats, const struct code *code)
+void caveats_find_in_modules(struct caveats *caveats, const struct code *code)
 {
 	hash_for_each(module, code->modules)
 		if (module->trouble)
-			add(caveats, xasprintf("%s has no names: %s. Keep it in place while collecting.", module->path, module->trouble));
-	if (!code->has_names && code->modules) {
-		add(caveats, xstrdup("This result is not finalized, so its code has no names: run powerprof -finalize."));
+			caveats_add(
+				caveats,
+				xasprintf("%s has no names: %s. Keep it in place while collecting.",
+					  module->path, module->trouble));
+	if (!code->named_sites && code->modules) {
+		caveats_add(caveats, xstrdup("This result is not finalized, so its code has no "
+					     "names: run powerprof -finalize."));
 		return;
 	}
-	add_for_detail(caveats, code, PP_DETAIL_NOTHING, "No file has the build-id that was recorded for", "find that very build");
-	add_for_detail(caveats, code, PP_DETAIL_EXPORTS, "Only exported names, and no lines, are known in the stripped",
+	add_for_detail(caveats, code, PP_DETAIL_NOTHING,
+		       "No file has the build-id that was recorded for", "find that very build");
+	add_for_detail(caveats, code, PP_DETAIL_EXPORTS,
+		       "Only exported names, and no lines, are known in the stripped",
 		       "install the debug package or find the unstripped file");
-	add_for_detail(caveats, code, PP_DETAIL_SYMBOLS, "No source lines are known in", "build with -g or find the debug file");
+	add_for_detail(caveats, code, PP_DETAIL_SYMBOLS, "No source lines are known in",
+		       "build with -g or find the debug file");
 }
 
 static void find_in_sites(struct caveats *caveats, const struct code *code)
@@ -51,15 +56,20 @@ static void find_in_sites(struct caveats *caveats, const struct code *code)
 		jit |= site->module && site->module->kind == PP_MODULE_JIT && !site->name;
 	}
 	if (too_deep)
-		add(caveats, xstrdup("Some stacks lack their outer calls: collect with a larger -knob stack-size, up to 65000."));
+		caveats_add(caveats, xstrdup("Some stacks lack their outer calls: collect with a "
+					     "larger -knob stack-size, up to 65000."));
 	if (broken)
-		add(caveats, xstrdup("Some stacks end early, in code with neither unwind tables nor frame pointers, or in a "
-				     "program that was starting: build with -fasynchronous-unwind-tables."));
+		caveats_add(caveats, xstrdup("Some stacks end early, in code with neither unwind "
+					     "tables nor frame pointers, or in a "
+					     "program that was starting: build with "
+					     "-fasynchronous-unwind-tables."));
 	if (hidden)
-		add(caveats, xstrdup("Some kernel code has no name: it was loaded during the run, or kernel.kptr_restrict hides it."));
+		caveats_add(caveats, xstrdup("Some kernel code has no name: it was loaded during "
+					     "the run, or kernel.kptr_restrict hides it."));
 	if (jit)
-		add(caveats, xstrdup("Some generated code has no name: have the runtime write /tmp/perf-PID.map as it goes, "
-				     "as node --perf-basic-prof does."));
+		caveats_add(caveats, xstrdup("Some generated code has no name: have the runtime "
+					     "write /tmp/perf-PID.map as it goes, "
+					     "as node --perf-basic-prof does."));
 }
 
 void caveats_find_in_code(struct caveats *caveats, const struct catalog *catalog, bool of_wakeups)
@@ -67,13 +77,17 @@ void caveats_find_in_code(struct caveats *caveats, const struct catalog *catalog
 	const char *sampling = catalog_info(catalog, "sampling");
 
 	if (of_wakeups && !catalog_info(catalog, "wake_stacks"))
-		add(caveats, xstrdup("To see the code behind wake-ups, collect as root with -collect sleep -knob enable-stack-collection=true."));
+		caveats_add(caveats,
+			    xstrdup("To see the code behind wake-ups, collect as root with "
+				    "-collect sleep -knob enable-stack-collection=true."));
 	if (!of_wakeups && starts_with(sampling, "cpu-clock,"))
-		add(caveats, xasprintf("Sampled by %s.", sampling));
+		caveats_add(caveats, xasprintf("Sampled by %s.", sampling));
 	if (!of_wakeups && catalog_info(catalog, "sampled_user_only"))
-		add(caveats, xstrdup("Time in the kernel was not sampled: run it with sudo."));
+		caveats_add(caveats,
+			    xstrdup("Time in the kernel was not sampled: run it with sudo."));
 	if (!of_wakeups && catalog_info(catalog, "no_stacks"))
-		add(caveats, xstrdup("There are no callers, as -knob enable-stack-collection was false."));
-	find_in_modules(caveats, &catalog->code);
+		caveats_add(caveats, xstrdup("There are no callers, as -knob "
+					     "enable-stack-collection was false."));
+	caveats_find_in_modules(caveats, &catalog->code);
 	find_in_sites(caveats, &catalog->code);
 }

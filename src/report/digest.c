@@ -8,7 +8,7 @@
 
 #include <stdarg.h>
 
-#define TOP_CAUSES 8
+#define TOP_ROWS 8
 /* States below this share are left to the full report. */
 #define SMALLEST_PERCENT 0.05
 
@@ -50,7 +50,7 @@ static void run_report(const struct digest *digest, const char *name, struct que
 		       struct table *table)
 {
 	free(report_run(report_named(name),
-			&(struct report_input){ digest->catalog, digest->stretch, 1, &query },
+			&(struct report_input){ digest->catalog, digest->stretch, 1, .query = &query },
 			table));
 }
 
@@ -194,15 +194,28 @@ static void print_wakeups(const struct digest *digest)
 				  why_missing(digest->catalog, "wakeups"));
 }
 
-static void print_causes(const struct digest *digest)
+/* To keep the table narrow; the count too, as the rate and the percentage tell as much. */
+static void leave_out_empty_columns(struct table *table)
+{
+	for (size_t i = 0; i < table->column_count; i++) {
+		bool any = false;
+
+		for (size_t row = 0; row < table->row_count; row++)
+			any |= !cell_is_unknown(&table->columns[i], table_row(table, row)[i]);
+		if (!any || streq(table->columns[i].name, "count"))
+			table->columns[i].flags |= COLUMN_INTERNAL;
+	}
+}
+
+static void print_top(const struct digest *digest, const char *report, char *group_by)
 {
 	struct table table;
 
-	run_report(digest, "wakeups",
-		   (struct query){ .group_by = "kind,cause,process,thread", .limit = TOP_CAUSES },
+	run_report(digest, report, (struct query){ .group_by = group_by, .limit = TOP_ROWS },
 		   &table);
 	if (table.row_count) {
 		fputc('\n', digest->out);
+		leave_out_empty_columns(&table);
 		render_text(digest->out, &table, "  ");
 	}
 	table_release(&table);
@@ -224,18 +237,29 @@ static char *quote_for_shell(const char *word)
 	return quoted;
 }
 
+static const char *likeliest_next(const struct digest *digest)
+{
+	if (catalog_info(digest->catalog, "wake_stacks"))
+		return "wakeups -group-by callstack";
+	if (catalog_info(digest->catalog, "sampling"))
+		return "top-down";
+	if (digest->figures.usage.traced)
+		return "wakeups";
+	return isnan(digest->figures.energy_j) ? "cstates" : "energy";
+}
+
 static void print_next_steps(const struct digest *digest, const char *result)
 {
 	AUTO_FREE char *quoted = quote_for_shell(result), *others = NULL;
-	const char *first = digest->figures.usage.traced      ? "wakeups"
-			    : isnan(digest->figures.energy_j) ? "cstates"
-							      : "energy";
 
 	for (size_t i = 0; i < report_count; i++)
-		if (!streq(reports[i].name, first) && !streq(reports[i].name, "summary"))
-			append_text(&others, ", ", reports[i].name);
-	text_print(digest->out, "\n  %-11spowerprof -report %s -r %s\n", "Next", first, quoted);
-	print_line(digest, "", xasprintf("other reports: %s", others));
+		if (!reports[i].needs || catalog_provides(digest->catalog, reports[i].needs))
+			if (!reports[i].is_of_samples || catalog_info(digest->catalog, "sampling"))
+				append_text(&others, ", ", reports[i].name);
+	text_print(digest->out, "\n  %-11spowerprof -report %s -r %s\n", "Next",
+		   likeliest_next(digest), quoted);
+	text_print(digest->out, "  %-11spowerprof -view %s\n", "", quoted);
+	print_line(digest, "", xasprintf("reports: %s", others));
 }
 
 void digest_print(FILE *out, const struct stretch *stretch, const char *result)
@@ -254,15 +278,26 @@ void digest_print(FILE *out, const struct stretch *stretch, const char *result)
 	print_heat(&digest);
 	print_wakeups(&digest);
 	print_app(&digest);
+	if (list_has(catalog_info(digest.catalog, "types"), "hotspots") &&
+	    !catalog_info(digest.catalog, "sampling"))
+		print_unavailable(&digest, "Hotspots", why_missing(digest.catalog, "hotspots"));
 	if (!isnan(figures->self_cpu_s))
 		print_line(&digest, "Profiler",
 			   xasprintf("%.4f s of CPU time, %.0f wake-ups, %.0f records lost",
 				     figures->self_cpu_s, figures->self_wakeups,
 				     figures->lost_records));
 	caveats_find(&caveats, digest.catalog, stretch, 1);
+	if (catalog_provides(digest.catalog, "hotspots"))
+		caveats_find_in_code(&caveats, digest.catalog,
+				     !catalog_info(digest.catalog, "sampling"));
 	for (size_t i = 0; i < caveats.count; i++)
 		print_line(&digest, "Note", xstrdup(caveats.texts[i]));
 	caveats_release(&caveats);
-	print_causes(&digest);
+	if (!streq(catalog_info(digest.catalog, "types"), "hotspots"))
+		print_top(&digest, "wakeups",
+			  catalog_info(digest.catalog, "wake_stacks")
+				  ? "source-line,process"
+				  : "kind,cause,process,thread");
+	print_top(&digest, "hotspots", NULL);
 	print_next_steps(&digest, result);
 }

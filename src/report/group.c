@@ -63,6 +63,14 @@ static void merge_mean(union cell *into, double *weights, double value, double w
 	*weights += weight;
 }
 
+static void merge_commonest(union cell *into, double *most, union cell cell, double weight)
+{
+	if (weight > *most) {
+		*most = weight;
+		*into = cell;
+	}
+}
+
 static void merge_row(struct grouping *grouping, const union cell *row, double weight)
 {
 	const struct table *table = grouping->table;
@@ -77,6 +85,8 @@ static void merge_row(struct grouping *grouping, const union cell *row, double w
 	for (size_t i = 0; i < table->column_count; i++) {
 		if (table->columns[i].merge == MERGE_MEAN)
 			merge_mean(&group->row[i], &group->weights[i], row[i].number, weight);
+		else if (table->columns[i].merge == MERGE_COMMONEST)
+			merge_commonest(&group->row[i], &group->weights[i], row[i], weight);
 		else if (!first)
 			merge_cell(&table->columns[i], &group->row[i], row[i]);
 	}
@@ -96,11 +106,14 @@ static size_t choose_columns(const struct table *table, const int *keys, size_t 
 	size_t count = 0;
 
 	for (size_t i = 0; i < key_count; i++)
-		if (!(table->columns[keys[i]].flags & COLUMN_INTERNAL))
+		if (!(table->columns[keys[i]].flags & (COLUMN_INTERNAL | COLUMN_LAST)))
 			shown[count++] = keys[i];
 	for (size_t i = 0; i < table->column_count; i++)
 		if (table->columns[i].merge != MERGE_KEY)
 			shown[count++] = (int)i;
+	for (size_t i = 0; i < key_count; i++)
+		if (table->columns[keys[i]].flags & COLUMN_LAST)
+			shown[count++] = keys[i];
 	return count;
 }
 

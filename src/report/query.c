@@ -234,7 +234,7 @@ char *query_run(const struct query *query, const struct table *table, struct tab
 	size_t filter_count, key_count = 0;
 	char *error = parse_filters(query, table, true, filters, &filter_count);
 
-	*result = (struct table){ 0 };
+	*result = (struct table){ .warning = xstrdup(table->warning) };
 	for (size_t i = 0; i < table->row_count; i++) {
 		keep[i] = row_passes(table, i, filters, filter_count, 0);
 		in_scope[i] = row_passes(table, i, filters, filter_count, COLUMN_SCOPE);

@@ -16,7 +16,8 @@ struct query {
 	size_t filter_count;
 	struct sort_key *sorts;
 	size_t sort_count;
-	size_t limit; /* 0 is none */
+	const char *subject; /* the function that a listing is of; NULL for the hottest */
+	size_t limit;	     /* 0 is none */
 };
 
 /* Fills "result", which the caller releases. Returns NULL, or what is wrong with the query. */

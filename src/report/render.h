@@ -17,5 +17,7 @@ void render_json(FILE *out, const struct table *table);
 
 /* A cell as a person reads it. The caller frees it. */
 char *cell_text(const struct column *column, union cell cell);
+/* The same, and set in if it is in a tree. */
+char *table_cell_text(const struct table *table, size_t row, size_t column);
 
 #endif

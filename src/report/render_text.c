@@ -14,12 +14,22 @@ char *cell_text(const struct column *column, union cell cell)
 	return xstrdup(number);
 }
 
+char *table_cell_text(const struct table *table, size_t row, size_t column)
+{
+	AUTO_FREE char *text = cell_text(&table->columns[column], table_row(table, row)[column]);
+	int depth =
+		table->columns[column].flags & COLUMN_INDENTED ? table_column(table, "depth") : -1;
+
+	return xasprintf("%*s%s", depth < 0 ? 0 : (int)table_row(table, row)[depth].number, "",
+			 text);
+}
+
 /* Line 0 is the heading. */
 static char *text_at(const struct table *table, size_t line, size_t column)
 {
 	if (!line)
 		return text_printable(table->columns[column].name, 0);
-	return cell_text(&table->columns[column], table_row(table, line - 1)[column]);
+	return table_cell_text(table, line - 1, column);
 }
 
 void render_text(FILE *out, const struct table *table, const char *indent)
@@ -44,6 +54,8 @@ void render_text(FILE *out, const struct table *table, const char *indent)
 			size_t padding = widths[i] - text_width(text);
 			bool left = table->columns[i].type == COLUMN_TEXT;
 
+			if (table->columns[i].flags & COLUMN_INTERNAL)
+				continue;
 			fprintf(out, "%*s%s", (int)(spaces + (left ? 0 : padding)), "", text);
 			spaces = 2 + (left ? padding : 0);
 		}

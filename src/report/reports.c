@@ -6,6 +6,16 @@ const struct report reports[] = {
 	{ "wakeups", "what woke the CPUs", build_wakeups, .needs = "wakeups" },
 	{ "processes", "CPU time, wake-ups and joules", build_processes, .needs = "wakeups",
 	  .attributes = true },
+	{ "hotspots", "the time in each function itself", build_hotspots, "hotspots",
+	  .attributes = true, .is_of_samples = true },
+	{ "top-down", "the tree of calls", build_top_down, "hotspots", .attributes = true,
+	  .is_of_samples = true },
+	{ "callstacks", "the time in each whole stack", build_callstacks, "hotspots",
+	  .attributes = true, .is_of_samples = true },
+	{ "source", "a function's source, with the time on each line", build_source, "hotspots",
+	  .attributes = true, .is_of_samples = true },
+	{ "assembly", "a function's instructions, with the time on each", build_assembly,
+	  "hotspots", .attributes = true, .is_of_samples = true },
 	{ "cstates", "time in each idle state", build_cstates, .needs = "idle" },
 	{ "pstates", "time at each frequency", build_pstates, .needs = "frequency" },
 	{ "cpus", "each CPU's load and speed", build_cpus, .needs = NULL },
@@ -33,6 +43,18 @@ const struct report *report_named(const char *name)
 		if (streq(reports[i].name, name))
 			return &reports[i];
 	return NULL;
+}
+
+bool report_shows_code(const struct report *report, const struct query *query)
+{
+	static const char *const columns[] = { "function",  "source-line",     "module",
+					       "callstack", "waker_callstack", "waker_code",
+					       "timeout_ms" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		if (report->build == build_wakeups && query_uses(query, columns[i]))
+			return true;
+	return report->is_of_samples;
 }
 
 struct fold_options report_fold_options(const struct report *report)

@@ -5,6 +5,9 @@
 
 #include "analysis/stretch.h"
 #include "report/query.h"
+#include "symbols/symbols.h"
+
+#include <regex.h>
 
 /* What a report is built from. One that is not sliced by step or phase has a single stretch. */
 struct report_input {
@@ -12,6 +15,8 @@ struct report_input {
 	const struct stretch *stretches;
 	size_t count;
 	const struct query *query;
+	const struct search *search;
+	const regex_t *skip_frames; /* may be NULL */
 };
 
 struct report {
@@ -21,6 +26,7 @@ struct report {
 	const char *needs; /* what a plugin must provide, or be named, for it to have rows */
 	enum slicing slicing;
 	bool attributes;
+	bool is_of_samples;
 };
 
 extern const struct report reports[];
@@ -32,6 +38,9 @@ struct fold_options report_fold_options(const struct report *report);
 /* Builds the table and runs the query on it. Returns NULL, or what is wrong with the query. */
 char *report_run(const struct report *report, const struct report_input *input,
 		 struct table *result);
+
+/* Whether its table needs symbols_load() first. */
+bool report_shows_code(const struct report *report, const struct query *query);
 
 void build_summary(struct table *table, const struct report_input *input);
 void build_wakeups(struct table *table, const struct report_input *input);
@@ -47,6 +56,11 @@ void build_achieved(struct table *table, const struct report_input *input);
 void build_devices(struct table *table, const struct report_input *input);
 void build_wakelocks(struct table *table, const struct report_input *input);
 void build_suspend(struct table *table, const struct report_input *input);
+void build_hotspots(struct table *table, const struct report_input *input);
+void build_top_down(struct table *table, const struct report_input *input);
+void build_callstacks(struct table *table, const struct report_input *input);
+void build_source(struct table *table, const struct report_input *input);
+void build_assembly(struct table *table, const struct report_input *input);
 void build_sources(struct table *table, const struct report_input *input);
 
 #endif

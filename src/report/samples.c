@@ -35,19 +35,27 @@ void samples_gather(struct samples *samples, const struct stretch *stretch)
 	*samples = (struct samples){ 0 };
 	sum_by_thread(stretch, &threads);
 	hash_for_each(entry, stretch->tally->entries) {
-		struct sums thread = tally_get(&threads, tally_key(TALLY_RUN, 0, 0, entry->key.subject));
+		struct sums thread =
+			tally_get(&threads, tally_key(TALLY_RUN, 0, 0, entry->key.subject));
 		double count = (double)entry->sums.count, part = count / (double)thread.count;
 		struct sample_group *group;
 
 		if (entry->key.kind != TALLY_CODE)
 			continue;
 		group = APPEND(samples->groups, samples->count);
-		*group = (struct sample_group){ entry->key.subject, entry->key.cpu, .weight = {
-			count, by_cycles && thread.ns ? part * to_seconds(thread.ns) : count * interval,
-			has_joules ? part * shares_of(&shares, entry->key.subject)->joules.value : NAN } };
+		*group = (struct sample_group){
+			entry->key.subject, entry->key.cpu,
+			.weight = { count,
+				    by_cycles && thread.ns ? part * to_seconds(thread.ns)
+							   : count * interval,
+				    has_joules ? part * shares_of(&shares, entry->key.subject)
+								 ->joules.value
+					       : NAN }
+		};
 		group->frame_count = code_frames(&catalog->code, entry->key.index, &group->frames);
 		if (!group->frame_count)
-			*APPEND(group->frames, group->frame_count) = (struct frame){ &nowhere, "(unknown)", .symbol = "(unknown)" };
+			*APPEND(group->frames, group->frame_count) =
+				(struct frame){ &nowhere, "(unknown)", .symbol = "(unknown)" };
 		weight_add(&samples->total, group->weight);
 	}
 	shares_release(&shares);

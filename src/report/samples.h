@@ -29,28 +29,36 @@ void samples_release(struct samples *samples);
 
 static inline void weight_add(struct weight *sum, struct weight part)
 {
-	*sum = (struct weight){ sum->samples + part.samples, sum->cpu_s + part.cpu_s, sum->joules + part.joules };
+	*sum = (struct weight){ sum->samples + part.samples, sum->cpu_s + part.cpu_s,
+				sum->joules + part.joules };
 }
 
-/* Every table of samples starts with the first of these, and ends its own figures with the second. */
-#define THREAD_COLUMNS                                               \
-	{ .name = "process", COLUMN_TEXT, .flags = COLUMN_OPTIONAL }, \
-	{ .name = "pid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },  \
-	{ .name = "thread", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },  \
-	{ .name = "tid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },  \
-	{ .name = "cgroup", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },  \
-	{ .name = "app", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL }
-#define THREAD_CELLS(thread)                                                                          \
+/* Every table of samples starts with the first of these, and ends its own figures with the second.
+ */
+#define THREAD_COLUMNS                                                       \
+	{ .name = "process", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },        \
+		{ .name = "pid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL }, \
+		{ .name = "thread", COLUMN_TEXT, .flags = COLUMN_OPTIONAL }, \
+		{ .name = "tid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL }, \
+		{ .name = "cgroup", COLUMN_TEXT, .flags = COLUMN_OPTIONAL }, \
+	{                                                                    \
+		.name = "app", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL      \
+	}
+#define THREAD_CELLS(thread)                                                                      \
 	TEXT(thread_process_name(thread)), NUMBER(thread_pid(thread)), TEXT(thread_name(thread)), \
-		NUMBER(thread_tid(thread)), TEXT(thread_cgroup(thread)), NUMBER(thread_in_app(thread))
+		NUMBER(thread_tid(thread)), TEXT(thread_cgroup(thread)),                          \
+		NUMBER(thread_in_app(thread))
 
-#define WEIGHT_COLUMNS(prefix)                                              \
-	{ .name = prefix "samples", COLUMN_INTEGER, MERGE_SUM },            \
-	{ .name = prefix "cpu_s", COLUMN_SECONDS, MERGE_SUM },              \
-	{ .name = prefix "percent", COLUMN_REAL, MERGE_SUM, .decimals = 2 }, \
-	{ .name = prefix "joules", COLUMN_REAL, MERGE_SUM, .decimals = 3 }
-#define WEIGHT_CELLS(weight, total)                                                                   \
-	NUMBER((weight).samples), NUMBER((weight).cpu_s), NUMBER(100 * (weight).samples / (total).samples), \
+#define WEIGHT_COLUMNS(prefix)                                                       \
+	{ .name = prefix "samples", COLUMN_INTEGER, MERGE_SUM },                     \
+		{ .name = prefix "cpu_s", COLUMN_SECONDS, MERGE_SUM },               \
+		{ .name = prefix "percent", COLUMN_REAL, MERGE_SUM, .decimals = 2 }, \
+	{                                                                            \
+		.name = prefix "joules", COLUMN_REAL, MERGE_SUM, .decimals = 3       \
+	}
+#define WEIGHT_CELLS(weight, total)                               \
+	NUMBER((weight).samples), NUMBER((weight).cpu_s),         \
+		NUMBER(100 * (weight).samples / (total).samples), \
 		NUMBER((weight).joules + 0 * (total).joules)
 
 #endif

@@ -3,12 +3,17 @@
 
 static bool in_c_library(const struct frame *frame)
 {
-	static const char *const modules[] = { "libc.so", "libc-", "libpthread", "librt", "ld-linux", "ld-musl", "libuClibc",
-					       "libstdc++", "libc++", "[vdso]" };
-	/* For a program that is linked statically, which has the library's functions but not their lines. */
-	static const char calls[] = "nanosleep,clock_nanosleep,usleep,sleep,poll,ppoll,select,pselect,epoll_wait,epoll_pwait,"
-				    "read,write,recv,recvfrom,recvmsg,send,sendto,sendmsg,accept,accept4,pause,wait4,waitpid,"
-				    "syscall,sigsuspend,sigtimedwait,timerfd_settime,timer_settime,setitimer,alarm";
+	static const char *const modules[] = { "libc.so",  "libc-",   "libpthread", "librt",
+					       "ld-linux", "ld-musl", "libuClibc",  "libstdc++",
+					       "libc++",   "[vdso]" };
+	/* For a program that is linked statically, which has the library's functions but not their
+	 * lines. */
+	static const char calls[] =
+		"nanosleep,clock_nanosleep,usleep,sleep,poll,ppoll,select,pselect,epoll_wait,epoll_"
+		"pwait,"
+		"read,write,recv,recvfrom,recvmsg,send,sendto,sendmsg,accept,accept4,pause,wait4,"
+		"waitpid,"
+		"syscall,sigsuspend,sigtimedwait,timerfd_settime,timer_settime,setitimer,alarm";
 	const char *name = frame->function;
 
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
@@ -16,9 +21,11 @@ static bool in_c_library(const struct frame *frame)
 			return true;
 	/* Its headers have inline wrappers too. */
 	if (frame->file)
-		return (strstr(frame->file, "/usr/include/") && (strstr(frame->file, "/bits/") || strstr(frame->file, "/c++/"))) ||
+		return (strstr(frame->file, "/usr/include/") &&
+			(strstr(frame->file, "/bits/") || strstr(frame->file, "/c++/"))) ||
 		       strstr(frame->file, "/sysdeps/");
-	return starts_with(name, "__") || starts_with(name, "pthread_") || starts_with(name, "sem_") || list_has(calls, name);
+	return starts_with(name, "__") || starts_with(name, "pthread_") ||
+	       starts_with(name, "sem_") || list_has(calls, name);
 }
 
 static bool matches(const regex_t *pattern, const char *text)
@@ -31,16 +38,20 @@ struct sleep_site sleep_site_of(const struct code *code, uint32_t stack, const r
 	AUTO_FREE struct frame *frames = NULL;
 	size_t count = code_frames(code, stack, &frames), chosen = 0;
 
-	while (chosen < count && (in_c_library(&frames[chosen]) || matches(skip, frames[chosen].function) ||
-				  matches(skip, frames[chosen].module) || matches(skip, frames[chosen].file)))
+	while (chosen < count &&
+	       (in_c_library(&frames[chosen]) || matches(skip, frames[chosen].function) ||
+		matches(skip, frames[chosen].module) || matches(skip, frames[chosen].file)))
 		chosen++;
 	if (!count)
 		return (struct sleep_site){ 0 };
 	/* If nothing but a remark is left, a library's frame is better than none. */
 	if (chosen == count || !frames[chosen].module)
 		chosen = 0;
-	return (struct sleep_site){ xstrdup(frames[chosen].function), xstrdup(frames[chosen].module), frame_source_line(&frames[chosen]),
-				    frames_text(frames + chosen, count - chosen, true), frames_text(frames + chosen, 1, true) };
+	return (struct sleep_site){ xstrdup(frames[chosen].function),
+				    xstrdup(frames[chosen].module),
+				    frame_source_line(&frames[chosen]),
+				    frames_text(frames + chosen, count - chosen, true),
+				    frames_text(frames + chosen, 1, true) };
 }
 
 void sleep_site_release(struct sleep_site *site)

@@ -56,6 +56,7 @@ void table_release(struct table *table)
 	hash_release(table->texts, free);
 	free(table->columns);
 	free(table->cells);
+	free(table->warning);
 	*table = (struct table){ 0 };
 }
 

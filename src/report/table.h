@@ -20,16 +20,19 @@ enum column_merge {
 	MERGE_KEY, /* it can be grouped by, and is dropped if it is not */
 	MERGE_SUM,
 	MERGE_MAX,
-	MERGE_MEAN,    /* weighted by the table's "weight" column, if it has one */
-	MERGE_SAME,    /* kept where the rows agree */
-	MERGE_PERCENT, /* the row's share of the table's "percent_of" column */
+	MERGE_MEAN,	 /* weighted by the table's "weight" column, if it has one */
+	MERGE_COMMONEST, /* that of the row with the most "weight" */
+	MERGE_SAME,	 /* kept where the rows agree */
+	MERGE_PERCENT,	 /* the row's share of the table's "percent_of" column */
 };
 
 enum {
-	COLUMN_OPTIONAL = 1, /* a key that is shown only when it is grouped by */
-	COLUMN_INTERNAL = 2, /* a key that keeps look-alike rows apart, and is never shown */
-	COLUMN_SCOPE = 4,    /* a key within each value of which the percentages add up to 100 */
-	COLUMN_ALWAYS = 8,   /* a key whose rows would count twice if they were merged */
+	COLUMN_OPTIONAL = 1,  /* a key that is shown only when it is grouped by */
+	COLUMN_INTERNAL = 2,  /* a key that keeps look-alike rows apart, and is never shown */
+	COLUMN_SCOPE = 4,     /* a key within each value of which the percentages add up to 100 */
+	COLUMN_ALWAYS = 8,    /* a key whose rows would count twice if they were merged */
+	COLUMN_LAST = 16,     /* a key so long that it is shown after the figures */
+	COLUMN_INDENTED = 32, /* people see it set in by the column "depth" */
 };
 
 struct column {
@@ -54,6 +57,7 @@ struct table {
 	size_t omitted_rows;		 /* by a limit */
 	const char *percent_of, *weight; /* columns' names */
 	const char *order; /* the default: a column's name, for its largest first; or NULL */
+	char *warning;	   /* why it has no rows, or lacks something; the table frees it */
 	struct table_text *texts;
 };
 

@@ -60,7 +60,8 @@ static bool fetch(struct pp_ring *ring, uint64_t horizon, const struct pp_merge 
 		record = (const void *)ring->joined;
 	}
 	ring->next = record;
-	/* Within a suspend, Linux 7.2 stamps records with a time to come, which would block the ring. */
+	/* Within a suspend, Linux 7.2 stamps records with a time to come, which would block the
+	 * ring. */
 	if (merge->time_of(record) && merge->time_of(record) <= ring->latest)
 		ring->next_time = merge->time_of(record);
 	return ring->next_time <= horizon;
@@ -79,7 +80,8 @@ static void sift_down(struct pp_ring **heap, size_t count, size_t at)
 	}
 }
 
-void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon, const struct pp_merge *merge)
+void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon,
+		    const struct pp_merge *merge)
 {
 	AUTO_FREE struct pp_ring **heap = xcalloc(count, sizeof(struct pp_ring *));
 	size_t waiting = 0;

@@ -16,7 +16,7 @@ struct pp_ring {
 	uint64_t next_time;
 	uint64_t latest; /* that a record in it can truly have */
 	bool overflowed; /* at the last merge: the kernel may have dropped what came after it */
-	char *joined; /* a copy of the record that straddles the end */
+	char *joined;	 /* a copy of the record that straddles the end */
 };
 
 struct pp_lost {
@@ -39,6 +39,7 @@ struct pp_merge {
 };
 
 /* Hands over the records of all mapped rings up to "horizon", the oldest first. */
-void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon, const struct pp_merge *merge);
+void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon,
+		    const struct pp_merge *merge);
 
 #endif

@@ -88,8 +88,7 @@ static uint64_t read_number(const char *at, unsigned int size)
 	return wide | narrow;
 }
 
-static void decode(const struct pp_layout *layout, const char *raw, size_t size,
-		      struct pp_hit *hit)
+static void decode(const struct pp_layout *layout, const char *raw, size_t size, struct pp_hit *hit)
 {
 	hit->tracepoint = layout->tracepoint;
 	hit->tid = (uint32_t)read_number(raw + COMMON_PID_OFFSET, sizeof(hit->tid));

@@ -171,9 +171,13 @@ int pp_tracer_start(struct pp_tracer *tracer)
 
 static void dispatch(struct pp_tracer *tracer, int cpu, const struct sample *sample)
 {
-	struct pp_hit hit = { .cpu = cpu, .time = tracer->rings[cpu].next_time, .local_pid = sample->pid, .local_tid = sample->tid };
+	struct pp_hit hit = { .cpu = cpu,
+			      .time = tracer->rings[cpu].next_time,
+			      .local_pid = sample->pid,
+			      .local_tid = sample->tid };
 
-	if (!pp_layouts_decode(tracer->layouts, tracer->layout_count, sample->raw, sample->size, &hit))
+	if (!pp_layouts_decode(tracer->layouts, tracer->layout_count, sample->raw, sample->size,
+			       &hit))
 		return;
 	if (hit.tracepoint != &hotplug)
 		hit.tracepoint->handle(tracer->config.context, &hit);
@@ -194,15 +198,18 @@ static void handle(void *context, struct pp_ring *ring, const struct perf_event_
 	if (record->type == PERF_RECORD_SAMPLE)
 		dispatch(tracer, cpu, (const struct sample *)record);
 	else if (record->type == PERF_RECORD_LOST)
-		tracer->config.interrupted(tracer->config.context, cpu, ((const struct pp_lost *)record)->count);
+		tracer->config.interrupted(tracer->config.context, cpu,
+					   ((const struct pp_lost *)record)->count);
 }
 
 static void merge_rings(struct pp_tracer *tracer, uint64_t horizon)
 {
-	pp_rings_merge(tracer->rings, tracer->cpu_count, horizon, &(struct pp_merge){ time_of, handle, tracer });
+	pp_rings_merge(tracer->rings, tracer->cpu_count, horizon,
+		       &(struct pp_merge){ time_of, handle, tracer });
 	/* The kernel reports a loss only with the next hit, which a checkpoint cannot wait for. */
 	for (int cpu = 0; cpu < tracer->cpu_count; cpu++)
-		if (tracer->rings[cpu].overflowed && tracer->rings[cpu].tail == tracer->rings[cpu].head)
+		if (tracer->rings[cpu].overflowed &&
+		    tracer->rings[cpu].tail == tracer->rings[cpu].head)
 			tracer->config.interrupted(tracer->config.context, cpu, 0);
 }
 

@@ -41,12 +41,15 @@ static void read_kept(struct code *code, const char *result)
 {
 	struct names_sink names = { { take_name, take_end, take_damage, NULL }, .code = code };
 	AUTO_FREE char *error = NULL;
-	struct reader *reader = code->has_names ? NULL : reader_open_file(result, SYMBOLS_NAME, &error);
+	struct reader *reader = code->named_sites || !result
+					? NULL
+					: reader_open_file(result, SYMBOLS_NAME, &error);
 
 	while (reader && reader_step(reader, &names.sink))
 		continue;
 	reader_close(reader);
-	code->has_names |= names.whole && !names.damaged;
+	if (names.whole && !names.damaged)
+		code->named_sites = HASH_COUNT(code->sites);
 }
 
 static char *resolve(struct code *code, const struct search *search)
@@ -56,7 +59,7 @@ static char *resolve(struct code *code, const struct search *search)
 	if (!reader)
 		return xasprintf("cannot read symbols: %s", dlerror());
 	reader->resolve(code, search);
-	code->has_names = true;
+	code->named_sites = HASH_COUNT(code->sites);
 	return NULL;
 }
 
@@ -67,7 +70,8 @@ char *symbols_load(struct catalog *catalog, const struct search *search)
 	if (!code->modules)
 		return NULL;
 	read_kept(code, search->result);
-	if (!search->folder_count && (code->has_names || streq(catalog_info(catalog, "finalization"), "none")))
+	if (!search->folder_count && (code->named_sites == HASH_COUNT(code->sites) ||
+				      streq(catalog_info(catalog, "finalization"), "none")))
 		return NULL;
 	return resolve(code, search);
 }
@@ -77,11 +81,16 @@ static int write_names(const struct code *code, int fd)
 	struct writer *writer = writer_new(fd);
 
 	hash_for_each(module, code->modules)
-		writer_add(writer, &(struct pp_record){ PP_RECORD_MODULE_FOUND, .module_found = { module->key, module->detail } });
+		writer_add(writer,
+			   &(struct pp_record){ PP_RECORD_MODULE_FOUND,
+						.module_found = { module->key, module->detail } });
 	hash_for_each(site, code->sites)
 		for (size_t i = 0; i < site->place_count; i++)
-			writer_add(writer, &(struct pp_record){ PP_RECORD_PLACE, .place = { site->key, site->places[i].line },
-								.name = site->places[i].function, .subject = site->places[i].file });
+			writer_add(writer, &(struct pp_record){
+						   PP_RECORD_PLACE,
+						   .place = { site->key, site->places[i].line },
+						   .name = site->places[i].function,
+						   .subject = site->places[i].file });
 	writer_flush(writer, 1);
 	return writer_close(writer);
 }
@@ -112,10 +121,13 @@ char *symbols_finalize(struct catalog *catalog, const struct search *search)
 	read_kept(&catalog->code, search->result);
 	message = resolve(&catalog->code, search);
 	error = message ? 0 : keep_names(&catalog->code, search->result);
-	return error ? xasprintf("cannot store the names in %s: %s", search->result, strerror(error)) : message;
+	return error ? xasprintf("cannot store the names in %s: %s", search->result,
+				 strerror(error))
+		     : message;
 }
 
-size_t symbols_disassemble(const struct site *site, const struct search *search, struct instruction **instructions)
+size_t symbols_disassemble(const struct site *site, const struct search *search,
+			   struct instruction **instructions)
 {
 	const struct symbol_reader *reader = load_reader();
 

@@ -9,7 +9,7 @@
 
 /* Where to look for binaries, debug files and sources, besides where they were. */
 struct search {
-	const char *result;
+	const char *result; /* NULL if nothing is kept */
 	char **folders;
 	size_t folder_count;
 	bool shows_progress;
@@ -29,13 +29,15 @@ char *symbols_load(struct catalog *catalog, const struct search *search);
 char *symbols_finalize(struct catalog *catalog, const struct search *search);
 
 /* The function around a site, or nothing if its binary cannot be found. */
-size_t symbols_disassemble(const struct site *site, const struct search *search, struct instruction **instructions);
+size_t symbols_disassemble(const struct site *site, const struct search *search,
+			   struct instruction **instructions);
 void instructions_free(struct instruction *instructions, size_t count);
 
 /* Libraries that would weigh on every collection are in a module that is loaded for this alone. */
 struct symbol_reader {
 	void (*resolve)(struct code *code, const struct search *search);
-	size_t (*disassemble)(const struct site *site, const struct search *search, struct instruction **instructions);
+	size_t (*disassemble)(const struct site *site, const struct search *search,
+			      struct instruction **instructions);
 };
 
 #endif

@@ -106,7 +106,8 @@ static void expect(uint32_t tid, const char *kind, const char *cause, const char
 				 &(struct pp_record){ .sleep = { sleep->flags, sleep->state,
 								 sleep->entry, sleep->tid,
 								 sleep->origin, sleep->origin_id,
-								 sleep->irq, sleep->work } }),
+								 sleep->irq, sleep->work } },
+				 (struct wake_code){ 0 }),
 		    &catalog, &verdict);
 	assert_string_equal(verdict.kind, kind);
 	assert_string_equal(verdict.cause, cause);

@@ -99,8 +99,8 @@ enum pp_module_detail {
 #define PP_STACK_BROKEN "(no unwind information)"
 
 enum pp_stack_use {
-	PP_STACK_SLEPT,	  /* where the thread went to sleep */
-	PP_STACK_ARMED,	  /* where it set a timer that outlives the call */
+	PP_STACK_SLEPT,	   /* where the thread went to sleep */
+	PP_STACK_ARMED,	   /* where it set a timer that outlives the call */
 	PP_STACK_WOKEN_BY, /* where another thread woke it */
 	PP_STACK_USES,
 };
@@ -224,7 +224,8 @@ struct pp_record {
 			uint64_t site, line;
 		} place; /* name (the function), subject (its file); the innermost first */
 		struct {
-			uint64_t tid, use, stack, timeout_ns; /* holds until the next; tid 0 is all */
+			uint64_t tid, use, stack,
+				timeout_ns; /* holds until the next; tid 0 is all */
 		} stack_use;
 		struct {
 			uint64_t local_tid, stack;

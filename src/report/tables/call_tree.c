@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The tree of calls: all of it from the top down, or only the nodes that have samples of their own. */
+/* The tree of calls: all of it from the top down, or only the nodes that have samples of their own.
+ */
 #include "report/samples.h"
 
 struct node {
-	char *label; /* unique among its siblings */
+	char *label;		   /* unique among its siblings */
 	const struct frame *frame; /* in a group's frames, so that its callers follow it */
 	size_t depth;
 	double samples; /* its own and those below it, of all threads */
@@ -23,9 +24,11 @@ struct tree {
 	size_t serial;
 };
 
-static struct node *child_for(const struct tree *tree, struct node *parent, const struct frame *frame)
+static struct node *child_for(const struct tree *tree, struct node *parent,
+			      const struct frame *frame)
 {
-	char *label = xasprintf("%s\n%s\n%u", frame->function, frame->module ?: "", tree->by_line ? frame->line : 0);
+	char *label = xasprintf("%s\n%s\n%u", frame->function, frame->module ?: "",
+				tree->by_line ? frame->line : 0);
 	struct node *child;
 
 	HASH_FIND_STR(parent->children, label, child);
@@ -76,8 +79,9 @@ static void add_rows(struct tree *tree, const struct node *node)
 		line = line ?: frame_source_line(node->frame);
 		if (tree->with_text && !text)
 			text = frames_text(node->frame, node->depth, tree->by_line);
-		TABLE_ROW(tree->table, THREAD_CELLS(weights->key), TEXT(node->frame->function), TEXT(node->frame->module),
-			  NUMBER(tree->serial), NUMBER(node->depth - 1), TEXT(line), WEIGHT_CELLS(weights->own, tree->samples.total),
+		TABLE_ROW(tree->table, THREAD_CELLS(weights->key), TEXT(node->frame->function),
+			  TEXT(node->frame->module), NUMBER(tree->serial), NUMBER(node->depth - 1),
+			  TEXT(line), WEIGHT_CELLS(weights->own, tree->samples.total),
 			  WEIGHT_CELLS(weights->total, tree->samples.total), TEXT(text));
 	}
 }
@@ -103,19 +107,25 @@ static void walk(struct tree *tree, struct node *node)
 static void build_tree(struct table *table, const struct report_input *input, bool is_listing)
 {
 	static const struct column thread_columns[] = { THREAD_COLUMNS };
-	struct tree tree = { table, .is_listing = is_listing, .by_line = query_uses(input->query, "source-line"),
+	struct tree tree = { table, .is_listing = is_listing,
+			     .by_line = query_uses(input->query, "source-line"),
 			     .with_text = is_listing || query_uses(input->query, "callstack") };
-	/* Totals of nested nodes would count twice, so a tree's nodes stay apart whatever the grouping. */
+	/* Totals of nested nodes would count twice, so a tree's nodes stay apart whatever the
+	 * grouping. */
 	unsigned int kept = is_listing ? 0 : COLUMN_ALWAYS;
 	const struct column columns[] = {
-		{ .name = "function", COLUMN_TEXT, .flags = is_listing ? 0 : COLUMN_ALWAYS | COLUMN_INDENTED },
+		{ .name = "function",
+		  COLUMN_TEXT,
+		  .flags = is_listing ? 0 : COLUMN_ALWAYS | COLUMN_INDENTED },
 		{ .name = "module", COLUMN_TEXT },
 		{ .name = "node", COLUMN_INTEGER, .flags = COLUMN_INTERNAL | kept },
 		{ .name = "depth", COLUMN_INTEGER, .flags = is_listing ? COLUMN_OPTIONAL : kept },
 		{ .name = "source-line", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },
 		WEIGHT_COLUMNS(""),
 		WEIGHT_COLUMNS("total_"),
-		{ .name = "callstack", COLUMN_TEXT, .flags = is_listing ? COLUMN_ALWAYS | COLUMN_LAST : COLUMN_OPTIONAL },
+		{ .name = "callstack",
+		  COLUMN_TEXT,
+		  .flags = is_listing ? COLUMN_ALWAYS | COLUMN_LAST : COLUMN_OPTIONAL },
 	};
 	struct node root = { 0 };
 

@@ -18,26 +18,34 @@ static const struct column columns[] = {
 	WEIGHT_COLUMNS(""),
 };
 
-static void add_group(struct table *table, const struct query *query, const struct sample_group *group, struct weight total)
+static void add_group(struct table *table, const struct query *query,
+		      const struct sample_group *group, struct weight total)
 {
 	const struct frame *frame = group->frames;
 	AUTO_FREE char *line = query_uses(query, "source-line") ? frame_source_line(frame) : NULL;
-	AUTO_FREE char *stack = query_uses(query, "callstack") ? frames_text(frame, group->frame_count, false) : NULL;
+	AUTO_FREE char *stack = query_uses(query, "callstack")
+					? frames_text(frame, group->frame_count, false)
+					: NULL;
 	AUTO_FREE char *address = query_uses(query, "address") ?
 		xasprintf("%s+%#" PRIx64, frame->site->name ?: frame->module ?: "", frame->site->address) : NULL;
 
 	TABLE_ROW(table, TEXT(frame->function), TEXT(frame->module), TEXT(frame->symbol),
-		  TEXT(group->frame_count > 1 ? frame[1].function : NULL), TEXT(line), TEXT(frame->file), TEXT(address),
-		  TEXT(stack), NUMBER(group->cpu), THREAD_CELLS(group->thread), WEIGHT_CELLS(group->weight, total));
+		  TEXT(group->frame_count > 1 ? frame[1].function : NULL), TEXT(line),
+		  TEXT(frame->file), TEXT(address), TEXT(stack), NUMBER(group->cpu),
+		  THREAD_CELLS(group->thread), WEIGHT_CELLS(group->weight, total));
 }
 
 void build_hotspots(struct table *table, const struct report_input *input)
 {
+	const char *group_by = input->query->group_by;
 	struct samples samples;
 
 	samples_gather(&samples, input->stretches);
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
-	table->order = "samples";
+	table->order = table->weight = "samples";
+	if ((list_has(group_by, "source-line") || list_has(group_by, "address")) &&
+	    !query_uses(input->query, "function"))
+		table->columns[0].merge = MERGE_COMMONEST;
 	for (size_t i = 0; i < samples.count; i++)
 		add_group(table, input->query, &samples.groups[i], samples.total);
 	samples_release(&samples);

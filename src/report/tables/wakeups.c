@@ -4,7 +4,14 @@
 #include "report/sleep_site.h"
 
 /* In the order of a row's cells. */
-enum { CAUSE = 1, FUNCTION = 12, SOURCE_LINE, TIMEOUT = 20, WAKER_CODE, COLUMN_COUNT };
+enum {
+	CAUSE = 1,
+	FUNCTION = 12,
+	SOURCE_LINE,
+	TIMEOUT = 20,
+	WAKER_CODE,
+	COLUMN_COUNT
+};
 
 static const struct column all_columns[COLUMN_COUNT] = {
 	{ .name = "kind", COLUMN_TEXT },
@@ -31,7 +38,7 @@ static const struct column all_columns[COLUMN_COUNT] = {
 	[WAKER_CODE] = { .name = "waker_code", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },
 };
 
-bool wakeups_by_code(const struct query *query)
+static bool groups_by_code(const struct query *query)
 {
 	return list_has(query->group_by, "source-line") || list_has(query->group_by, "function") ||
 	       list_has(query->group_by, "callstack");
@@ -44,7 +51,7 @@ static void add_columns(struct table *table, const struct query *query)
 	struct column columns[COLUMN_COUNT];
 
 	memcpy(columns, all_columns, sizeof(columns));
-	for (size_t i = 0; wakeups_by_code(query) && i < ARRAY_SIZE(companions); i++)
+	for (size_t i = 0; groups_by_code(query) && i < ARRAY_SIZE(companions); i++)
 		if (!query_uses(query, columns[companions[i]].name))
 			columns[companions[i]].merge = MERGE_COMMONEST;
 	table_add_columns(table, columns, COLUMN_COUNT);
@@ -63,15 +70,20 @@ static char *instead_of_code(const struct catalog *catalog, const struct verdict
 		return xasprintf("[%s]", streq(verdict->callback, "process_timeout") && thread ? thread_name(thread) : verdict->callback ?: verdict->cause);
 	if (!scope)
 		return xstrdup("(stacks were not collected)");
-	return xstrdup(streq(scope, "app") && !thread_in_app(thread) ? "(outside the app)" : "(new, or asleep before the run)");
+	return xstrdup(streq(scope, "app") && !thread_in_app(thread)
+			       ? "(outside the app)"
+			       : "(new, or asleep before the run)");
 }
 
-static void add_row(struct table *table, const struct report_input *input, const struct tally_entry *entry, double seconds)
+static void add_row(struct table *table, const struct report_input *input,
+		    const struct tally_entry *entry, double seconds)
 {
 	const struct cause *cause = entry->key.subject;
 	const struct wake_code *code = &cause->key.code;
-	struct sleep_site own = sleep_site_of(&input->catalog->code, code->stack, input->skip_frames);
-	struct sleep_site waker = sleep_site_of(&input->catalog->code, code->waker_stack, input->skip_frames);
+	struct sleep_site own =
+		sleep_site_of(&input->catalog->code, code->stack, input->skip_frames);
+	struct sleep_site waker =
+		sleep_site_of(&input->catalog->code, code->waker_stack, input->skip_frames);
 	AUTO_FREE char *instead = NULL;
 	const struct thread *thread;
 	struct verdict verdict;
@@ -79,12 +91,16 @@ static void add_row(struct table *table, const struct report_input *input, const
 	cause_judge(cause, input->catalog, &verdict);
 	thread = verdict.thread;
 	instead = own.function ? NULL : instead_of_code(input->catalog, &verdict);
-	TABLE_ROW(table, TEXT(verdict.kind), TEXT(verdict.cause), TEXT(thread_process_name(thread)), TEXT(thread_name(thread)),
-		  NUMBER(thread_pid(thread)), NUMBER(thread_tid(thread)), TEXT(thread_cgroup(thread)), NUMBER(entry->key.index),
-		  NUMBER(entry->key.cpu), TEXT(verdict.callback), TEXT(thread_name(verdict.waker)), NUMBER(thread_pid(verdict.waker)),
-		  TEXT(instead ?: own.function), TEXT(instead ?: own.source_line), TEXT(own.module), TEXT(instead ?: own.callstack),
-		  TEXT(waker.callstack), NUMBER(entry->sums.count), NUMBER((double)entry->sums.count / seconds), UNKNOWN,
-		  NUMBER(code->timeout_ns ? (double)code->timeout_ns / NS_PER_MS : NAN), TEXT(waker.code));
+	TABLE_ROW(table, TEXT(verdict.kind), TEXT(verdict.cause), TEXT(thread_process_name(thread)),
+		  TEXT(thread_name(thread)), NUMBER(thread_pid(thread)), NUMBER(thread_tid(thread)),
+		  TEXT(thread_cgroup(thread)), NUMBER(entry->key.index), NUMBER(entry->key.cpu),
+		  TEXT(verdict.callback), TEXT(thread_name(verdict.waker)),
+		  NUMBER(thread_pid(verdict.waker)), TEXT(instead ?: own.function),
+		  TEXT(instead ?: own.source_line), TEXT(own.module),
+		  TEXT(instead ?: own.callstack), TEXT(waker.callstack), NUMBER(entry->sums.count),
+		  NUMBER((double)entry->sums.count / seconds), UNKNOWN,
+		  NUMBER(code->timeout_ns ? (double)code->timeout_ns / NS_PER_MS : NAN),
+		  TEXT(waker.code));
 	sleep_site_release(&own);
 	sleep_site_release(&waker);
 }

@@ -13,7 +13,8 @@ static bool open_disassembler(struct image *image, const struct symbol *symbol, 
 	if (header.e_machine == EM_AARCH64)
 		return !cs_open(CS_ARCH_ARM64, CS_MODE_ARM, handle);
 	if (header.e_machine == EM_ARM)
-		return !cs_open(CS_ARCH_ARM, symbol->is_thumb ? CS_MODE_THUMB : CS_MODE_ARM, handle);
+		return !cs_open(CS_ARCH_ARM, symbol->is_thumb ? CS_MODE_THUMB : CS_MODE_ARM,
+				handle);
 	return (header.e_machine == EM_X86_64 || header.e_machine == EM_386) &&
 	       !cs_open(CS_ARCH_X86, header.e_machine == EM_386 ? CS_MODE_32 : CS_MODE_64, handle);
 }
@@ -31,19 +32,27 @@ static const uint8_t *bytes_of(struct image *image, const struct symbol *symbol)
 }
 
 /* A call or a jump out of the function gets its target's name. */
-static char *text_of(const struct image *image, const struct symbol *function, const cs_insn *instruction)
+static char *text_of(const struct image *image, const struct symbol *function,
+		     const cs_insn *instruction)
 {
 	const char *operands = instruction->op_str, *number = operands + (*operands == '#');
 	char *end;
 	uint64_t target = strtoull(number, &end, 16);
-	const struct symbol *callee = starts_with(number, "0x") && !*end ? image_symbol_at(image, target) : NULL;
-	AUTO_FREE char *name = callee && callee != function && callee->address == target ? demangled(callee->name) : NULL;
+	const struct symbol *callee =
+		starts_with(number, "0x") && !*end ? image_symbol_at(image, target) : NULL;
+	AUTO_FREE char *name = callee && callee != function && callee->address == target
+				       ? demangled(callee->name)
+				       : NULL;
 
-	return xasprintf(name ? "%s %s <%s>" : *operands ? "%s %s" : "%s", instruction->mnemonic, operands, name);
+	return xasprintf(name	     ? "%s %s <%s>"
+			 : *operands ? "%s %s"
+				     : "%s",
+			 instruction->mnemonic, operands, name);
 }
 
 /* "shift" turns the image's addresses into sites'. */
-static size_t decode(struct image *image, const struct symbol *symbol, uint64_t shift, struct instruction **instructions)
+static size_t decode(struct image *image, const struct symbol *symbol, uint64_t shift,
+		     struct instruction **instructions)
 {
 	const uint8_t *bytes = bytes_of(image, symbol);
 	cs_insn *decoded = NULL;
@@ -61,14 +70,16 @@ static size_t decode(struct image *image, const struct symbol *symbol, uint64_t 
 
 		instruction->address = decoded[i].address - shift;
 		instruction->text = text_of(image, symbol, &decoded[i]);
-		instruction->place_count = image_places_at(image, decoded[i].address, &instruction->places);
+		instruction->place_count =
+			image_places_at(image, decoded[i].address, &instruction->places);
 	}
 	cs_free(decoded, count);
 	cs_close(&handle);
 	return count;
 }
 
-size_t disassemble(const struct site *site, const struct search *search, struct instruction **instructions)
+size_t disassemble(const struct site *site, const struct search *search,
+		   struct instruction **instructions)
 {
 	struct finder finder = { .search = search };
 	struct image *image = image_open(&finder, site->module);

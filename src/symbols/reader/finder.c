@@ -28,10 +28,12 @@ static struct contents contents_of(Elf *elf)
 	size_t names = 0;
 
 	elf_getshdrstrndx(elf, &names);
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
 		const char *name = elf_strptr(elf, names, header.sh_name);
 
-		contents.has_code |= header.sh_type == SHT_PROGBITS && (header.sh_flags & SHF_EXECINSTR);
+		contents.has_code |=
+			header.sh_type == SHT_PROGBITS && (header.sh_flags & SHF_EXECINSTR);
 		if (header.sh_type == SHT_SYMTAB || streq(name, ".gnu_debugdata"))
 			contents.detail = MAX(contents.detail, PP_DETAIL_SYMBOLS);
 		if (streq(name, ".debug_line") || streq(name, ".zdebug_line"))
@@ -44,7 +46,9 @@ static struct contents contents_of(Elf *elf)
 static char *inspect(const char *path, struct contents *contents)
 {
 	struct stat status;
-	AUTO_CLOSE int fd = !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	AUTO_CLOSE int fd = !stat(path, &status) && S_ISREG(status.st_mode)
+				    ? open(path, O_RDONLY | O_CLOEXEC)
+				    : -1;
 	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
 	char *build_id = build_id_of(elf);
 
@@ -113,15 +117,17 @@ static bool is_complete(const struct found *found)
 	return found->code && found->detail == PP_DETAIL_LINES;
 }
 
-static void consider_usual_places(struct found *found, const struct module *module, const char *result)
+static void consider_usual_places(struct found *found, const struct module *module,
+				  const char *result)
 {
 	const char *path = module->path, *id = module->build_id;
 	char *places[] = {
-		xasprintf("%s/" BINARIES_NAME "/%s", result, basename(id)),
+		xasprintf("%s/" BINARIES_NAME "/%s", result ?: "/nonexistent", basename(id)),
 		xstrdup(path),
 		xasprintf(DEBUG_DIR "/.build-id/%.2s/%s.debug", id, id + strnlen(id, 2)),
 		xasprintf("%s.debug", path),
-		xasprintf("%.*s.debug/%s.debug", (int)(basename(path) - path), path, basename(path)),
+		xasprintf("%.*s.debug/%s.debug", (int)(basename(path) - path), path,
+			  basename(path)),
 		xasprintf(DEBUG_DIR "%s.debug", path),
 	};
 	glob_t kernels;
@@ -133,7 +139,8 @@ static void consider_usual_places(struct found *found, const struct module *modu
 	}
 	if (!streq(path, "[kernel]"))
 		return;
-	pp_glob(&kernels, "{" DEBUG_DIR "/boot/vmlinux-*," DEBUG_DIR "/lib/modules/*/vmlinux,/lib/modules/*/build/vmlinux}");
+	pp_glob(&kernels, "{" DEBUG_DIR "/boot/vmlinux-*," DEBUG_DIR
+			  "/lib/modules/*/vmlinux,/lib/modules/*/build/vmlinux}");
 	for (size_t i = 0; i < kernels.gl_pathc; i++)
 		consider(found, module, kernels.gl_pathv[i]);
 	globfree(&kernels);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opens a module with libdw, and sorts its symbols: libdw's own look-up reads them all each time. */
+/* Opens a module with libdw, and sorts its symbols: libdw's own look-up reads them all each time.
+ */
 #include "reader.h"
 
 #include <fcntl.h>
@@ -8,8 +9,10 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status
 
 /* It is asked again for a file that debug files share, which libdw finds by itself. */
 static int give_debug_file(__attribute__((unused)) Dwfl_Module *module, void **userdata,
-			   __attribute__((unused)) const char *name, __attribute__((unused)) Dwarf_Addr base,
-			   __attribute__((unused)) const char *file, __attribute__((unused)) const char *link,
+			   __attribute__((unused)) const char *name,
+			   __attribute__((unused)) Dwarf_Addr base,
+			   __attribute__((unused)) const char *file,
+			   __attribute__((unused)) const char *link,
 			   __attribute__((unused)) GElf_Word checksum, char **path)
 {
 	struct image *image = *userdata;
@@ -25,7 +28,8 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	return a->address != b->address ? (a->address > b->address) - (a->address < b->address) : b->rank - a->rank;
+	return a->address != b->address ? (a->address > b->address) - (a->address < b->address)
+					: b->rank - a->rank;
 }
 
 static void read_symbols(struct image *image)
@@ -39,17 +43,23 @@ static void read_symbols(struct image *image)
 		GElf_Addr address;
 		GElf_Word section;
 		GElf_Sym symbol;
-		const char *name = dwfl_module_getsym_info(image->module, i, &symbol, &address, &section, NULL, NULL);
+		const char *name = dwfl_module_getsym_info(image->module, i, &symbol, &address,
+							   &section, NULL, NULL);
 		int type = GELF_ST_TYPE(symbol.st_info);
 		bool is_thumb = header.e_machine == EM_ARM && (symbol.st_value & 1);
 
-		if (name && *name && section != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC))
+		if (name && *name && section != SHN_UNDEF &&
+		    (type == STT_FUNC || type == STT_GNU_IFUNC))
 			*APPEND(image->symbols, image->symbol_count) = (struct symbol){
 				address & ~(GElf_Addr)is_thumb, symbol.st_size, name,
-				(int)(!symbol.st_size * 4096 + strspn(name, "_") * 256 + MIN(strcspn(name, "@"), 255)), is_thumb };
+				(int)(!symbol.st_size * 4096 + strspn(name, "_") * 256 +
+				      MIN(strcspn(name, "@"), 255)),
+				is_thumb
+			};
 	}
 	if (image->symbol_count)
-		qsort(image->symbols, image->symbol_count, sizeof(*image->symbols), compare_symbols);
+		qsort(image->symbols, image->symbol_count, sizeof(*image->symbols),
+		      compare_symbols);
 }
 
 struct image *image_open(struct finder *finder, const struct module *module)
@@ -63,10 +73,12 @@ struct image *image_open(struct finder *finder, const struct module *module)
 	image->found = finder_find(finder, module);
 	path = image->found.code ?: image->found.debug;
 	image->session = path ? dwfl_begin(&callbacks) : NULL;
-	/* With no bias, its addresses are the file's own. A kernel module's sections are laid out. */
+	/* With no bias, its addresses are the file's own. A kernel module's sections are laid out.
+	 */
 	if (image->session)
-		image->module = module->kind == PP_MODULE_KERNEL ? dwfl_report_offline(image->session, "", path, -1) :
-								   dwfl_report_elf(image->session, "", path, -1, 0, true);
+		image->module = module->kind == PP_MODULE_KERNEL
+					? dwfl_report_offline(image->session, "", path, -1)
+					: dwfl_report_elf(image->session, "", path, -1, 0, true);
 	if (!image->module) {
 		image_close(image);
 		return NULL;
@@ -109,7 +121,8 @@ bool image_address_of(const struct image *image, const struct site *site, uint64
 
 const struct symbol *image_symbol_at(const struct image *image, uint64_t address)
 {
-	const struct symbol *symbol = last_at_most(image->symbols, image->symbol_count, sizeof(*symbol), address);
+	const struct symbol *symbol =
+		last_at_most(image->symbols, image->symbol_count, sizeof(*symbol), address);
 
 	return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }
@@ -118,7 +131,8 @@ const struct symbol *image_symbol_at(const struct image *image, uint64_t address
 char *demangled(const char *name)
 {
 	AUTO_FREE char *plain = name ? xasprintf("%.*s", (int)strcspn(name, "@"), name) : NULL;
-	static const char *const suffixes[] = { ".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm.", ".localalias" };
+	static const char *const suffixes[] = { ".cold",      ".part.", ".isra.",     ".constprop.",
+						".lto_priv.", ".llvm.", ".localalias" };
 	int status;
 
 	for (size_t i = 0; plain && i < ARRAY_SIZE(suffixes); i++) {
@@ -127,5 +141,6 @@ char *demangled(const char *name)
 		if (suffix)
 			*suffix = '\0';
 	}
-	return (starts_with(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &status) : NULL) ?: xstrdup(plain);
+	return (starts_with(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &status) : NULL)
+		       ?: xstrdup(plain);
 }

@@ -27,8 +27,9 @@ struct unit {
 	UT_hash_handle hh;
 };
 
-#define for_each_range(die, start, end) \
-	for (Dwarf_Addr base_, start, end, at_ = 0; (ptrdiff_t)(at_ = dwarf_ranges(die, at_, &base_, &(start), &(end))) > 0;)
+#define for_each_range(die, start, end)             \
+	for (Dwarf_Addr base_, start, end, at_ = 0; \
+	     (ptrdiff_t)(at_ = dwarf_ranges(die, at_, &base_, &(start), &(end))) > 0;)
 
 static void index_units(struct image *image, Dwarf *debug)
 {
@@ -38,8 +39,8 @@ static void index_units(struct image *image, Dwarf *debug)
 	/* A first one that holds nothing, so that a module without units is not indexed again. */
 	APPEND(image->units, image->unit_count)->end = 0;
 	while (!dwarf_get_units(debug, unit, &unit, NULL, NULL, &die, NULL))
-		for_each_range(&die, start, end)
-			*APPEND(image->units, image->unit_count) = (struct unit_range){ start, end, dwarf_dieoffset(&die) };
+		for_each_range(&die, start, end) * APPEND(image->units, image->unit_count) =
+			(struct unit_range){ start, end, dwarf_dieoffset(&die) };
 	sort_by_first(image->units, image->unit_count, sizeof(*image->units));
 }
 
@@ -47,10 +48,11 @@ static void collect_inlined(struct unit *unit, Dwarf_Die *parent, int depth)
 {
 	Dwarf_Die die;
 
-	for (int more = depth < MAX_NESTING ? dwarf_child(parent, &die) : 1; !more; more = dwarf_siblingof(&die, &die)) {
+	for (int more = depth < MAX_NESTING ? dwarf_child(parent, &die) : 1; !more;
+	     more = dwarf_siblingof(&die, &die)) {
 		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine)
-			for_each_range(&die, start, end)
-				*APPEND(unit->inlined, unit->count) = (struct scope){ start, end, die };
+			for_each_range(&die, start, end) * APPEND(unit->inlined, unit->count) =
+				(struct scope){ start, end, die };
 		collect_inlined(unit, &die, depth + 1);
 	}
 }
@@ -96,7 +98,9 @@ static char *full_path(struct unit *unit, const char *file)
 {
 	const char *folder = text_of(&unit->die, DW_AT_comp_dir);
 
-	return file && *file != '/' && folder && !starts_with(file, folder) ? xasprintf("%s/%s", folder, file) : xstrdup(file);
+	return file && *file != '/' && folder && !starts_with(file, folder)
+		       ? xasprintf("%s/%s", folder, file)
+		       : xstrdup(file);
 }
 
 static char *inlined_name(Dwarf_Die *die)
@@ -110,7 +114,9 @@ size_t image_places_at(struct image *image, uint64_t address, struct place **pla
 {
 	const struct symbol *symbol = image_symbol_at(image, address);
 	Dwarf_Addr bias = 0;
-	Dwarf *debug = image->found.detail == PP_DETAIL_LINES ? dwfl_module_getdwarf(image->module, &bias) : NULL;
+	Dwarf *debug = image->found.detail == PP_DETAIL_LINES
+			       ? dwfl_module_getdwarf(image->module, &bias)
+			       : NULL;
 	struct unit *unit = debug ? unit_at(image, debug, address - bias) : NULL;
 	Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->die, address - bias) : NULL;
 	const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
@@ -124,14 +130,18 @@ size_t image_places_at(struct image *image, uint64_t address, struct place **pla
 	for (size_t i = row ? unit->count : 0; i--;) {
 		Dwarf_Die *call = &unit->inlined[i].die;
 
-		if (address - bias < unit->inlined[i].start || address - bias >= unit->inlined[i].end)
+		if (address - bias < unit->inlined[i].start ||
+		    address - bias >= unit->inlined[i].end)
 			continue;
-		*APPEND(*places, count) = (struct place){ inlined_name(call), full_path(unit, file), line };
+		*APPEND(*places, count) =
+			(struct place){ inlined_name(call), full_path(unit, file), line };
 		file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL);
 		line = (int)number_of(call, DW_AT_call_line);
 	}
 	if (symbol || row)
-		*APPEND(*places, count) = (struct place){ symbol ? demangled(symbol->name) : NULL, row ? full_path(unit, file) : NULL, line };
+		*APPEND(*places, count) =
+			(struct place){ symbol ? demangled(symbol->name) : NULL,
+					row ? full_path(unit, file) : NULL, line };
 	return count;
 }
 

@@ -54,6 +54,7 @@ size_t image_places_at(struct image *image, uint64_t address, struct place **pla
 void image_forget_units(struct image *image);
 char *demangled(const char *name);
 
-size_t disassemble(const struct site *site, const struct search *search, struct instruction **instructions);
+size_t disassemble(const struct site *site, const struct search *search,
+		   struct instruction **instructions);
 
 #endif

@@ -16,7 +16,8 @@ static void advance(struct progress *progress)
 	if (!progress->wanted || now_ns() < progress->next)
 		return;
 	progress->next = now_ns() + PROGRESS_PERIOD;
-	fprintf(stderr, "\rpowerprof: naming code, %zu of %zu addresses\033[K", progress->done, progress->total);
+	fprintf(stderr, "\rpowerprof: naming code, %zu of %zu addresses\033[K", progress->done,
+		progress->total);
 }
 
 static void resolve_module(struct module *module, struct site **sites, size_t count,
@@ -40,7 +41,8 @@ static void resolve_module(struct module *module, struct site **sites, size_t co
 
 static int compare_modules(const void *left, const void *right)
 {
-	uint64_t a = (*(struct site *const *)left)->module->key, b = (*(struct site *const *)right)->module->key;
+	uint64_t a = (*(struct site *const *)left)->module->key,
+		 b = (*(struct site *const *)right)->module->key;
 
 	return (a > b) - (a < b);
 }
@@ -58,11 +60,13 @@ static void resolve(struct code *code, const struct search *search)
 	for (size_t first = 0, end = 0; first < progress.total; first = end) {
 		while (end < progress.total && sites[end]->module == sites[first]->module)
 			end++;
-		resolve_module(sites[first]->module, sites + first, end - first, &finder, &progress);
+		resolve_module(sites[first]->module, sites + first, end - first, &finder,
+			       &progress);
 	}
 	finder_release(&finder);
 	if (search->shows_progress)
 		fputs("\r\033[K", stderr);
 }
 
-__attribute__((visibility("default"))) const struct symbol_reader powerprof_symbol_reader = { resolve, disassemble };
+__attribute__((visibility("default")))
+const struct symbol_reader powerprof_symbol_reader = { resolve, disassemble };

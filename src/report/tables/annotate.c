@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/annotate.h"
-
+/* One function's source or assembly, with the time spent on each line or instruction. */
 #include "report/samples.h"
-#include "symbols/symbols.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -12,6 +10,19 @@
 #define LINES_BEFORE 2
 #define LINES_AFTER 1
 #define MAX_LINES 100000
+
+static const struct column assembly_columns[] = {
+	{ .name = "address", COLUMN_TEXT, .flags = COLUMN_ALWAYS },
+	{ .name = "source-line", COLUMN_TEXT, .merge = MERGE_SAME },
+	WEIGHT_COLUMNS(""),
+	{ .name = "instruction", COLUMN_TEXT, .merge = MERGE_SAME },
+};
+
+static const struct column source_columns[] = {
+	{ .name = "source-line", COLUMN_TEXT, .flags = COLUMN_ALWAYS },
+	WEIGHT_COLUMNS(""),
+	{ .name = "source", COLUMN_TEXT, .merge = MERGE_SAME },
+};
 
 struct annotation {
 	struct table *table;
@@ -26,16 +37,41 @@ struct annotation {
 /* A C++ function may be named without its parameters. */
 static bool is_named(const char *function, const char *wanted)
 {
-	return starts_with(function, wanted) && (!function[strlen(wanted)] || function[strlen(wanted)] == '(');
+	return starts_with(function, wanted) &&
+	       (!function[strlen(wanted)] || function[strlen(wanted)] == '(');
 }
 
 /* The function's frame where a sample fell in it, or in what was inlined into it; or NULL. */
-static const struct frame *frame_in(const struct annotation *annotation, const struct sample_group *group)
+static const struct frame *frame_in(const struct annotation *annotation,
+				    const struct sample_group *group)
 {
-	for (size_t i = 0; i < MAX(group->frames->site->place_count, 1) && i < group->frame_count; i++)
+	for (size_t i = 0; i < MAX(group->frames->site->place_count, 1) && i < group->frame_count;
+	     i++)
 		if (is_named(group->frames[i].function, annotation->function))
 			return &group->frames[i];
 	return NULL;
+}
+
+static const char *hottest_function(const struct samples *samples)
+{
+	struct table table = { .order = "samples" }, ranked;
+	const char *function = NULL;
+
+	table_add_columns(
+		&table,
+		(const struct column[]){ { .name = "function" },
+					 { .name = "samples", COLUMN_INTEGER, MERGE_SUM } },
+		2);
+	for (size_t i = 0; i < samples->count; i++)
+		TABLE_ROW(&table, TEXT(samples->groups[i].frames->function),
+			  NUMBER(samples->groups[i].weight.samples));
+	free(query_run(&(struct query){ 0 }, &table, &ranked));
+	for (size_t i = 0; i < samples->count && !function; i++)
+		if (streq(samples->groups[i].frames->function, ranked.cells->text))
+			function = samples->groups[i].frames->function;
+	table_release(&table);
+	table_release(&ranked);
+	return function;
 }
 
 static void find_hottest(struct annotation *annotation)
@@ -54,22 +90,18 @@ static void find_hottest(struct annotation *annotation)
 
 static char *add_assembly(struct annotation *annotation)
 {
-	static const struct column columns[] = {
-		{ .name = "address", COLUMN_TEXT, .flags = COLUMN_ALWAYS },
-		{ .name = "source-line", COLUMN_TEXT, .merge = MERGE_SAME },
-		WEIGHT_COLUMNS(""),
-		{ .name = "instruction", COLUMN_TEXT, .merge = MERGE_SAME },
-	};
 	size_t count = annotation->instruction_count;
 	AUTO_FREE struct weight *weights = xcalloc(count, sizeof(*weights));
 
-	table_add_columns(annotation->table, columns, ARRAY_SIZE(columns));
 	for (size_t i = 0; i < annotation->samples.count; i++) {
 		const struct sample_group *group = &annotation->samples.groups[i];
 		const struct frame *frame = group->frames;
-		const struct instruction *instruction = last_at_most(annotation->instructions, count, sizeof(*instruction), frame->site->address);
+		const struct instruction *instruction =
+			last_at_most(annotation->instructions, count, sizeof(*instruction),
+				     frame->site->address);
 
-		if (instruction && frame->site->module == annotation->hottest->site->module && streq(frame->symbol, annotation->hottest->symbol) &&
+		if (instruction && frame->site->module == annotation->hottest->site->module &&
+		    streq(frame->symbol, annotation->hottest->symbol) &&
 		    frame->site->address - instruction->address < 16)
 			weight_add(&weights[instruction - annotation->instructions], group->weight);
 	}
@@ -77,13 +109,19 @@ static char *add_assembly(struct annotation *annotation)
 		const struct instruction *instruction = &annotation->instructions[i];
 		const struct place *place = instruction->place_count ? instruction->places : NULL;
 		AUTO_FREE char *address = xasprintf("%#" PRIx64, instruction->address);
-		AUTO_FREE char *line = place && place->file ? xasprintf("%s:%u", basename(place->file), place->line) : NULL;
+		AUTO_FREE char *line =
+			place && place->file
+				? xasprintf("%s:%u", basename(place->file), place->line)
+				: NULL;
 
-		TABLE_ROW(annotation->table, TEXT(address), TEXT(line), WEIGHT_CELLS(weights[i], annotation->samples.total), TEXT(instruction->text));
+		TABLE_ROW(annotation->table, TEXT(address), TEXT(line),
+			  WEIGHT_CELLS(weights[i], annotation->samples.total),
+			  TEXT(instruction->text));
 	}
 	if (count)
 		return NULL;
-	return xasprintf("the code of %s was not found: give -search-dir a folder with this very build of it%s",
+	return xasprintf("the code of %s was not found: give -search-dir a folder with this very "
+			 "build of it%s",
 			 annotation->hottest->module ?: annotation->function,
 			 streq(annotation->hottest->module, "[kernel]") ? " (vmlinux)" : "");
 }
@@ -131,7 +169,8 @@ static char *read_line(FILE *source)
 static void widen(const struct annotation *annotation, const char *function, const char *file,
 		  unsigned int line, unsigned int bounds[2])
 {
-	if (!line || !streq(function, annotation->hottest->function) || !streq(file, annotation->hottest->file))
+	if (!line || !streq(function, annotation->hottest->function) ||
+	    !streq(file, annotation->hottest->file))
 		return;
 	bounds[0] = MIN(bounds[0], line);
 	bounds[1] = MAX(bounds[1], line);
@@ -143,7 +182,8 @@ static void find_bounds(const struct annotation *annotation, unsigned int bounds
 	for (size_t i = 0; i < annotation->instruction_count; i++) {
 		const struct instruction *instruction = &annotation->instructions[i];
 
-		for (const struct place *place = instruction->places; place < instruction->places + instruction->place_count; place++)
+		for (const struct place *place = instruction->places;
+		     place < instruction->places + instruction->place_count; place++)
 			widen(annotation, place->function, place->file, place->line, bounds);
 	}
 	for (size_t i = 0; i < annotation->samples.count; i++) {
@@ -162,63 +202,84 @@ static char *check_source(const struct annotation *annotation, FILE *source)
 	struct stat status;
 
 	if (!source)
-		return xasprintf("%s was not found: give -search-dir the folder of the sources", annotation->hottest->file);
+		return xasprintf("%s was not found: give -search-dir the folder of the sources",
+				 annotation->hottest->file);
 	if (!fstat(fileno(source), &status) && catalog->realtime_offset &&
-	    (uint64_t)status.st_mtime > (catalog->schedule.origin + catalog->realtime_offset) / NS_PER_S)
-		return xasprintf("%s is newer than this result, so its lines may have moved", annotation->hottest->file);
+	    (uint64_t)status.st_mtime >
+		    (catalog->schedule.origin + catalog->realtime_offset) / NS_PER_S)
+		return xasprintf("%s is newer than this result, so its lines may have moved",
+				 annotation->hottest->file);
 	return NULL;
 }
 
 static char *add_source(struct annotation *annotation)
 {
-	static const struct column columns[] = {
-		{ .name = "source-line", COLUMN_TEXT, .flags = COLUMN_ALWAYS },
-		WEIGHT_COLUMNS(""),
-		{ .name = "source", COLUMN_TEXT, .merge = MERGE_SAME },
-	};
 	struct frame shown = *annotation->hottest;
 	AUTO_FREE struct weight *weights = NULL;
 	AUTO_FCLOSE FILE *source = NULL;
 	unsigned int bounds[2];
 
-	table_add_columns(annotation->table, columns, ARRAY_SIZE(columns));
 	if (!shown.file)
-		return xasprintf("%s has no source lines: build it with -g, or give -search-dir its debug file; "
-				 "-group-by address shows its assembly", shown.module ?: shown.function);
+		return xasprintf("%s has no source lines: build it with -g, or give -search-dir "
+				 "its debug file; "
+				 "its assembly needs neither",
+				 shown.module ?: shown.function);
 	find_bounds(annotation, bounds);
 	weights = xcalloc(bounds[1] - bounds[0] + 1, sizeof(*weights));
 	for (size_t i = 0; i < annotation->samples.count; i++) {
 		const struct frame *frame = frame_in(annotation, &annotation->samples.groups[i]);
 
-		if (frame && streq(frame->file, shown.file) && frame->line >= bounds[0] && frame->line <= bounds[1])
-			weight_add(&weights[frame->line - bounds[0]], annotation->samples.groups[i].weight);
+		if (frame && streq(frame->file, shown.file) && frame->line >= bounds[0] &&
+		    frame->line <= bounds[1])
+			weight_add(&weights[frame->line - bounds[0]],
+				   annotation->samples.groups[i].weight);
 	}
 	source = open_source(shown.file, annotation->input->search);
 	for (shown.line = source ? 1 : bounds[0]; shown.line <= bounds[1]; shown.line++) {
 		AUTO_FREE char *text = read_line(source), *line = frame_source_line(&shown);
 
 		if (shown.line >= bounds[0])
-			TABLE_ROW(annotation->table, TEXT(line), WEIGHT_CELLS(weights[shown.line - bounds[0]], annotation->samples.total), TEXT(text));
+			TABLE_ROW(annotation->table, TEXT(line),
+				  WEIGHT_CELLS(weights[shown.line - bounds[0]],
+					       annotation->samples.total),
+				  TEXT(text));
 		else if (!text)
 			shown.line = bounds[0] - 1;
 	}
 	return check_source(annotation, source);
 }
 
-char *annotate(struct table *table, const struct report_input *input, const char *function, bool as_assembly)
+static void annotate(struct table *table, const struct report_input *input,
+		     char *(*add_rows)(struct annotation *annotation))
 {
-	struct annotation annotation = { .table = table, .input = input, .function = function };
-	char *message;
+	struct annotation annotation = { .table = table,
+					 .input = input,
+					 .function = input->query->subject };
 
 	samples_gather(&annotation.samples, input->stretches);
+	annotation.function = annotation.function ?: hottest_function(&annotation.samples);
 	find_hottest(&annotation);
 	if (annotation.hottest) {
-		annotation.instruction_count = symbols_disassemble(annotation.hottest->site, input->search, &annotation.instructions);
-		message = as_assembly ? add_assembly(&annotation) : add_source(&annotation);
-	} else {
-		message = xasprintf("no sample fell in a function named '%s'; -report hotspots lists those that have some", function);
+		annotation.instruction_count = symbols_disassemble(
+			annotation.hottest->site, input->search, &annotation.instructions);
+		table->warning = add_rows(&annotation);
+	} else if (annotation.samples.count) {
+		table->warning = xasprintf("no sample fell in a function named '%s'; -report "
+					   "hotspots lists those that have some",
+					   annotation.function);
 	}
 	instructions_free(annotation.instructions, annotation.instruction_count);
 	samples_release(&annotation.samples);
-	return message;
+}
+
+void build_source(struct table *table, const struct report_input *input)
+{
+	table_add_columns(table, source_columns, ARRAY_SIZE(source_columns));
+	annotate(table, input, add_source);
+}
+
+void build_assembly(struct table *table, const struct report_input *input)
+{
+	table_add_columns(table, assembly_columns, ARRAY_SIZE(assembly_columns));
+	annotate(table, input, add_assembly);
 }

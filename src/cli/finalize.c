@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+#include "record/result.h"
+#include "report/caveats.h"
+
+struct search search_for(const struct arguments *arguments, const char *result)
+{
+	return (struct search){ result, arguments->search_dirs, arguments->search_dir_count,
+				!arguments->quiet && isatty(STDERR_FILENO) };
+}
+
+char *finalize_result(const struct arguments *arguments, const char *result,
+		      bool tells_what_is_missing)
+{
+	struct search search = search_for(arguments, result);
+	struct caveats caveats = { 0 };
+	struct fold fold;
+	/* With an empty range, only the descriptions are unpacked. */
+	char *error = fold_result(
+		&fold, &(struct fold_options){ .range_from = FOREVER, .range_to = FOREVER },
+		result);
+
+	if (!error && fold.catalog.growing)
+		error = xasprintf("%s is still being collected", result);
+	error = error ?: symbols_finalize(&fold.catalog, &search);
+	if (!error && tells_what_is_missing)
+		caveats_find_in_modules(&caveats, &fold.catalog.code);
+	complain_of(&caveats);
+	fold_release(&fold);
+	return error;
+}
+
+int run_finalize(const struct arguments *arguments)
+{
+	char *error = NULL;
+	AUTO_FREE char *result = result_find(arguments->result, &error);
+
+	error = error ?: finalize_result(arguments, result, !arguments->quiet);
+	return error ? fail(EXIT_FAILURE, error) : EXIT_SUCCESS;
+}
