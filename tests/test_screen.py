@@ -334,16 +334,16 @@ def test_memory_is_constant_in_a_fork_storm(terminal):
 
     def peak_after_storm():
         # At a set pace, as each of the last seconds is kept however crowded it is.
-        run(sys.executable, "-S", "-c", "import _thread, os, time\nfor _ in range(150):\n"
+        run(sys.executable, "-S", "-c", "import _thread, os, time\nfor _ in range(200):\n"
             "  end = time.monotonic() + 0.1\n"
             "  for _ in range(30): os.fork() or os._exit(0); os.wait()\n"
             "  for _ in range(300): _thread.start_new_thread(int, ())\n"
             "  time.sleep(max(end - time.monotonic(), 0))")
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0])
 
-    idle = int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0])
-    first, second = peak_after_storm(), peak_after_storm()
-    assert second - first < (first - idle) / 3, (idle, first, second)
+    first_kib, second_kib = peak_after_storm(), peak_after_storm()
+    # A thread that was never freed would take over 150 bytes.
+    assert (second_kib - first_kib) * 1024 < 100 * 200 * 330, (first_kib, second_kib)
     terminal.press("4")
     terminal.wait_for("python")
 
