@@ -230,8 +230,9 @@ def test_terminal_is_restored(terminal, result, live, ending, status):
     assert not list(Path().iterdir())
 
 
-def test_ctrl_z_and_fg(terminal):
-    terminal.start("-live")
+@pytest.mark.parametrize("collection", [[], ["-collect", "sleep", "--", "sleep", "600"]])
+def test_ctrl_z_and_fg(terminal, collection):
+    terminal.start("-live", *collection)
     terminal.wait_for("Top wake-ups")
     terminal.press("C-z")
     terminal.wait_for("Stopped")
@@ -240,6 +241,16 @@ def test_ctrl_z_and_fg(terminal):
     terminal.wait_for("Top wake-ups")
     terminal.press("?")
     terminal.wait_for("choose a view")
+    terminal.press("C-c")
+    terminal.wait(lambda text: "Quit" not in text)
+    assert_restored(terminal)
+
+
+def test_a_paused_collection(terminal):
+    terminal.start("-collect", "sleep", "-live", "-start-paused", "-r", "r")
+    terminal.wait_for("PAUSED(?s:.*)Nothing is measured while paused")
+    powerprof("-command", "resume", "-r", "r")
+    terminal.wait_for(r"RECORDING(?s:.*)Wake-ups  \d")
 
 
 @pytest.mark.parametrize("live", [False, True])

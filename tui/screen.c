@@ -77,9 +77,13 @@ const struct stretch *screen_stretch_or_notice(struct screen *screen, struct are
 {
 	const struct stretch *stretch = screen_stretch(screen);
 
-	if (stretch)
+	if (stretch && stretch_seconds(stretch) > 0)
 		return stretch;
-	if (!isnan(feed_progress(&screen->feed)))
+	if (stretch)
+		draw_notice(area, "Nothing is measured while paused",
+			    "All of this period is a pause. w or the timeline chooses another, and "
+			    "powerprof -command resume ends a pause.");
+	else if (!isnan(feed_progress(&screen->feed)))
 		draw_notice(area, "Reading the result", "The figures follow in a moment.");
 	else if (period_ns(screen_period(screen)))
 		draw_notice(area, "The result cannot be read again",
