@@ -23,7 +23,7 @@ void tui_watch(UNUSED struct tui *tui, UNUSED struct session *session)
 	abort();
 }
 
-char *tui_view(UNUSED struct tui *tui, UNUSED const char *result)
+char *tui_view(UNUSED struct tui *tui, UNUSED const struct search *search)
 {
 	abort();
 }

@@ -107,9 +107,8 @@ void screen_report(struct screen *screen, const char *name, const struct query *
 	struct excerpt sliced = { 0 };
 	char *error = NULL;
 
-	screen->search.result = screen->feed.result
-					?: screen->feed.session ? screen->feed.session->result.path
-								: NULL;
+	if (screen->feed.session)
+		screen->search.result = screen->feed.session->result.path;
 	/* Naming code changes no figure. */
 	if (report_shows_code(report, query))
 		error = symbols_load((struct catalog *)&screen->shown_fold->catalog,

@@ -153,16 +153,17 @@ static void show_frame(struct screen *screen)
 	terminal_flush();
 }
 
-char *tui_view(struct tui *tui, const char *result)
+char *tui_view(struct tui *tui, const struct search *search)
 {
 	struct screen *screen = &tui->screen;
 	struct feed *feed = &screen->feed;
-	char *error = feed_open(feed, result);
+	char *error = feed_open(feed, search->result);
 	uint64_t next_look = 0;
 	sigset_t mask;
 
 	if (error)
 		return error;
+	screen->search = *search;
 	screen->recent_ns = FOREVER;
 	hold_signals(&mask);
 	terminal_begin();

@@ -30,10 +30,10 @@ struct collect_options {
 	bool capture_app_output; /* into the result, as the terminal is taken */
 };
 
-/* "sleep" alone and the live screen are there to see idleness, unless asked to poll. */
+/* "sleep" alone is there to see idleness, unless the user asks for polling. */
 static inline bool wants_quiet(const struct collect_options *options)
 {
-	return options->keep_nothing || (options->types == PP_COLLECT_SLEEP && !options->interval_ns);
+	return options->types == PP_COLLECT_SLEEP && !options->interval_ns;
 }
 
 #endif

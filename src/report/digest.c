@@ -49,9 +49,10 @@ static void print_unavailable(const struct digest *digest, const char *label, ch
 static void run_report(const struct digest *digest, const char *name, struct query query,
 		       struct table *table)
 {
-	free(report_run(report_named(name),
-			&(struct report_input){ digest->catalog, digest->stretch, 1, .query = &query },
-			table));
+	free(report_run(
+		report_named(name),
+		&(struct report_input){ digest->catalog, digest->stretch, 1, .query = &query },
+		table));
 }
 
 static void print_duration(const struct digest *digest)
@@ -207,12 +208,12 @@ static void leave_out_empty_columns(struct table *table)
 	}
 }
 
-static void print_top(const struct digest *digest, const char *report, char *group_by)
+static void print_top(const struct digest *digest, const char *report, struct query query)
 {
 	struct table table;
 
-	run_report(digest, report, (struct query){ .group_by = group_by, .limit = TOP_ROWS },
-		   &table);
+	query.limit = TOP_ROWS;
+	run_report(digest, report, query, &table);
 	if (table.row_count) {
 		fputc('\n', digest->out);
 		leave_out_empty_columns(&table);
@@ -295,9 +296,12 @@ void digest_print(FILE *out, const struct stretch *stretch, const char *result)
 	caveats_release(&caveats);
 	if (!streq(catalog_info(digest.catalog, "types"), "hotspots"))
 		print_top(&digest, "wakeups",
-			  catalog_info(digest.catalog, "wake_stacks")
-				  ? "source-line,process"
-				  : "kind,cause,process,thread");
-	print_top(&digest, "hotspots", NULL);
+			  (struct query){ .group_by = "kind,cause,process,thread" });
+	if (catalog_info(digest.catalog, "wake_stacks"))
+		print_top(&digest, "wakeups",
+			  (struct query){ .group_by = "source-line",
+					  .filters = (char *[]){ "app=1" },
+					  .filter_count = digest.catalog->tasks.has_app });
+	print_top(&digest, "hotspots", (struct query){ 0 });
 	print_next_steps(&digest, result);
 }

@@ -50,7 +50,8 @@ def main() -> None:
     try:
         with Guest(board_args=dict(options.board), cpu=options.cpu, cpus=options.cpus,
                    share=options.share, series=options.series) as guest:
-            interact(guest, options.path)
+            # The share cannot hold a socket, so -command would not work there.
+            interact(guest, options.path, guest.share if options.share else Path("/run/tmp"))
     except RigError as error:
         sys.exit(f"rig: {error}")
 

@@ -52,7 +52,7 @@ def _resize_command() -> str:
     return f"stty -F {PORT} 115200 rows {rows} columns {columns}"
 
 
-def _start_bash(guest: Guest, path: Sequence[Path]) -> None:
+def _start_bash(guest: Guest, path: Sequence[Path], folder: Path) -> None:
     prefix = "".join(f"{folder.resolve()}:" for folder in path)
     term = os.environ.get("TERM", "vt100")
     session = (
@@ -64,6 +64,7 @@ def _start_bash(guest: Guest, path: Sequence[Path]) -> None:
     )
     # A background job ignores SIGINT and would pass that on, so setsid forks instead.
     guest.run(
+        f"cd {shlex.quote(str(folder))}\n"
         f"export PATH={shlex.quote(prefix)}$PATH TERM={shlex.quote(term)} PS1='board# '\n"
         f"setsid --fork sh -c {shlex.quote(session)}",
         check=True,
@@ -86,7 +87,7 @@ def _relay(guest: Guest, resized: socket.socket) -> None:
                 screen.flush()
             if resized.fileno() in ready:
                 resized.recv(1 << 16)
-                guest.run(_resize_command())
+                guest.run(f"setsid --fork {_resize_command()}")
             if STDIN in ready:
                 typed = os.read(STDIN, 1024)
                 port.sendall(typed or END_OF_FILE)
@@ -94,9 +95,9 @@ def _relay(guest: Guest, resized: socket.socket) -> None:
                     watched.remove(STDIN)
 
 
-def interact(guest: Guest, path: Sequence[Path]) -> None:
+def interact(guest: Guest, path: Sequence[Path], folder: Path) -> None:
     """Runs bash with the folders of `path` first on PATH. Leaving it powers the guest off."""
     with _resize_events() as resized:
-        _start_bash(guest, path)
+        _start_bash(guest, path, folder)
         with _raw_terminal(), contextlib.suppress(ConnectionError):
             _relay(guest, resized)
