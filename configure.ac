@@ -26,7 +26,8 @@ PP_OPTION([bpf], [the wake-bpf plugin], [
 	PP_NEED_PROGRAM([CLANG], [clang], [wake-bpf (or --disable-bpf)])
 	PP_NEED_PROGRAM([BPFTOOL], [bpftool], [wake-bpf (or --disable-bpf)])
 	dnl For <asm/types.h>, which clang does not look for when it targets BPF.
-	AC_SUBST([BPF_ARCH_CPPFLAGS], ["-idirafter /usr/include/$($CC -print-multiarch)"])
+	AC_SUBST([BPF_ARCH_CPPFLAGS],
+		 ["-idirafter $($CC -print-sysroot)/usr/include/$($CC -print-multiarch)"])
 	AS_CASE([$host_cpu], [x86_64|i?86], [],
 		[BPF_ARCH_CPPFLAGS="$BPF_ARCH_CPPFLAGS -DREDUCER_WEAK_ORDERING"])
 ])

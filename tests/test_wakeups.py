@@ -29,7 +29,7 @@ def collect(provider, *workload):
 
 def assert_parts_add_up(result):
     figures, wakeups = summary(result), report("wakeups", result)
-    states, processes = report("cstates", result), report("processes", result)
+    states, processes = report("cstates", result, "-filter", "basis=requested"), report("processes", result)
     assert total(wakeups, "count") == total(processes, "wakeups") == figures["wakeups"]
     assert total(wakeups, "count", kind="unknown") < 0.02 * figures["wakeups"]
     assert total(processes, "cpu_s") == approx(total(states, "seconds", state="(busy)"), abs=1e-5)

@@ -19,6 +19,7 @@ static struct perf_event_attr with_layout(struct perf_event_attr attr)
 		attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr.sample_regs_user = unwind_register_mask();
 	attr.sample_id_all = attr.exclude_callchain_user = attr.disabled = attr.use_clockid = 1;
+	attr.exclude_callchain_kernel |= attr.exclude_kernel;
 	attr.clockid = CLOCK_MONOTONIC;
 	return attr;
 }

@@ -13,14 +13,6 @@ void machine_describe_clocks(struct recorder *recorder)
 								clock_ns(CLOCK_REALTIME) } });
 }
 
-uint64_t machine_suspended_ns(void)
-{
-	/* In this order, a delay between the two reads can only make it look shorter. */
-	uint64_t boottime = clock_ns(CLOCK_BOOTTIME), monotonic = now_ns();
-
-	return boottime > monotonic ? boottime - monotonic : 0;
-}
-
 /* x86 without clusters has 65535 here. */
 static uint64_t stored_id(int cpu, const char *name)
 {

@@ -8,7 +8,5 @@
 void machine_describe(struct recorder *recorder);
 /* Ties the monotonic clock to the time since boot and to the calendar. */
 void machine_describe_clocks(struct recorder *recorder);
-/* How long the machine has been suspended since boot. */
-uint64_t machine_suspended_ns(void);
 
 #endif

@@ -46,7 +46,7 @@ static void read_own_cost(struct window *window)
 static bool notice_suspend(struct window *window)
 {
 	struct sources *sources = window->sources;
-	uint64_t suspended = machine_suspended_ns(), before = window->suspended_ns;
+	uint64_t suspended = suspended_ns(), before = window->suspended_ns;
 
 	window->suspended_ns = MAX(suspended, before);
 	if (suspended < before + SHORTEST_SUSPEND)
@@ -136,7 +136,7 @@ void window_init(struct window *window, struct sources *sources)
 		.flush = { .expired = on_flush, .period = FLUSH_PERIOD },
 		.quiet = wants_quiet(options),
 		.safe_period = counters_safe_period(counters),
-		.suspended_ns = machine_suspended_ns(),
+		.suspended_ns = suspended_ns(),
 	};
 	window->sample.period = MIN(window_interval(options), window->safe_period);
 	window->own_time = counters_add(counters,

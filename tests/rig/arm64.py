@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Debian's arm64 kernel, to cross-build for and to boot. The host's apt state is left alone."""
 
+import contextlib
 import functools
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .cache import cached
+from .cache import cached, fingerprint
 from .host import find_tool, run_tool
 from .initramfs import pack
 from .kernel import Kernel, newest_release, unpack
@@ -18,16 +20,41 @@ BOOT_TIMEOUT_S = 150
 MARK = "--- output ---"
 
 
-def _fetch(root: Path) -> None:
+@contextlib.contextmanager
+def _arm64_apt() -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as state:
         settings = {"APT::Architecture": "arm64", "APT::Architectures": "arm64",
                     "Dir::State::Lists": state, "Dir::State::status": os.devnull,
                     "Dir::Cache": state, "Acquire::Languages": "none"}
         apt = [f"--option={name}={value}" for name, value in settings.items()]
         run_tool("apt-get", *apt, "update")
+        yield apt
+
+
+def _fetch(root: Path) -> None:
+    with _arm64_apt() as apt:
         run_tool("apt-get", *apt, "download", "busybox-static", cwd=root)
         unpack(newest_release("linux-image-arm64", apt), root, apt)
     shutil.rmtree(root / "lib/modules")
+
+
+def arm64_sysroot(*packages: str) -> Path:
+    """Unpacks the packages and what they depend on, to cross-compile against."""
+    def fetch(root: Path) -> None:
+        with _arm64_apt() as apt:
+            plan = run_tool("apt-get", *apt, "install", "--simulate", "--no-install-recommends",
+                            *packages)
+            run_tool("apt-get", *apt, "download", *re.findall(r"^Inst (\S+)", plan, re.M), cwd=root)
+        for package in root.glob("*.deb"):
+            run_tool("dpkg", "-x", package, root)
+            package.unlink()
+        for link in [file for file in root.rglob("*.so*") if file.is_symlink()]:
+            if link.readlink().is_absolute():
+                target = root / link.readlink().relative_to("/")
+                link.unlink()
+                link.symlink_to(os.path.relpath(target, link.parent))
+
+    return cached(f"sysroot-arm64-{fingerprint([], *packages)}", fetch)
 
 
 @functools.cache
@@ -37,16 +64,19 @@ def arm64_kernel() -> Kernel:
 
 
 def run_on_arm64(files: Sequence[Path], script: str) -> str:
-    """Boots with static `files` in /, and returns the script's output and the kernel's warnings."""
+    """Boots with `files` and trees in /. Returns the script's output and the kernel's warnings."""
     kernel = arm64_kernel()
     with tempfile.TemporaryDirectory() as name:
         tree = Path(name, "tree")
         tree.mkdir()
         for file in (kernel.root / "bin/busybox", *files):
-            shutil.copy(file, tree)
+            if file.is_dir():
+                shutil.copytree(file, tree / file.name, symlinks=True)
+            else:
+                shutil.copy(file, tree)
         (tree / "init").write_text(
-            "#!/busybox sh\n/busybox mkdir -p /bin /dev /proc\n/busybox --install -s /bin\n"
-            "mount -t devtmpfs none /dev\nmount -t proc none /proc\n"
+            "#!/busybox sh\n/busybox mkdir -p /bin /dev /proc /sys\n/busybox --install -s /bin\n"
+            "mount -t devtmpfs none /dev\nmount -t proc none /proc\nmount -t sysfs none /sys\n"
             f"echo {MARK}\n{script}\necho {MARK}\npoweroff -f\n")
         (tree / "init").chmod(0o755)
         pack(tree, Path(name, "initramfs"))
