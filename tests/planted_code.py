@@ -17,6 +17,8 @@ def build(name="lines", *flags, compiler="gcc", source=LINES):
 
 def line(word):
     """The line of the statement whose comment is this word."""
-    numbers = [n for n, text in enumerate(LINES.read_text().splitlines(), 1) if f"/* {word} */" in text]
+    numbers = [
+        n for n, text in enumerate(LINES.read_text().splitlines(), 1) if f"/* {word} */" in text
+    ]
     assert len(numbers) == 1
     return f"lines.c:{numbers[0]}"

@@ -48,14 +48,19 @@ def test_the_exit_status_is_the_apps(script, status):
     (("-frobnicate",), 2, "unknown option"),
 ])
 def test_a_run_that_cannot_begin_says_why_and_leaves_nothing(arguments, status, message):
-    if "energy" in arguments and powerprof("-check", "-require", "energy", check=False).returncode == 0:
+    if (
+        "energy" in arguments
+        and powerprof("-check", "-require", "energy", check=False).returncode == 0
+    ):
         pytest.skip("this machine has a meter")
     done = powerprof(*COLLECT, *arguments, check=False)
     assert (done.returncode, os.listdir()) == (status, [])
     assert message in done.stderr
 
 
-@pytest.mark.parametrize("setting", ["", "trap '' HUP INT CHLD PIPE; ulimit -Sn 200; exec 0<&- 7<.;"])
+@pytest.mark.parametrize(
+    "setting", ["", "trap '' HUP INT CHLD PIPE; ulimit -Sn 200; exec 0<&- 7<.;"]
+)
 def test_the_app_inherits_nothing_of_powerprofs(setting):
     Path("show").write_text("ls /proc/$$/fd; grep Cpus_allowed: /proc/$$/status; ulimit -n; umask;"
                             "env | grep -v ^_= | sort")
@@ -66,7 +71,9 @@ def test_the_app_inherits_nothing_of_powerprofs(setting):
 
 
 def test_a_reader_sees_the_end_as_soon_as_the_app_closes_its_output(background):
-    collector = background(start("result", *COLLECT, "--", "sh", "-c", "echo hi; exec >&- sleep 60"))
+    collector = background(
+        start("result", *COLLECT, "--", "sh", "-c", "echo hi; exec >&- sleep 60")
+    )
     assert collector.stdout.read() == "hi\n"
     assert collector.poll() is None
     collector.terminate()

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A cross-built powerprof on arm64, whose emulated PMU really samples. The host reads the results."""
+"""A cross-built powerprof on arm64, whose emulated PMU samples. The host reads the results."""
 
 import base64
 import contextlib
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -17,8 +18,21 @@ from test_wakeups import PLANTED_CAUSES
 
 PACKAGES = ("libbpf-dev", "libzstd-dev", "libjson-c-dev", "libcsv-dev", "uthash-dev", "libdw-dev",
             "libtraceevent-dev", "libcapstone-dev", "libstdc++-12-dev")
-LIBRARIES = ("ld-linux*", "libc.so.6", "libm.so.6", "libbpf", "libzstd", "libjson-c", "libcsv", "libdw",
-             "libelf", "libz.", "libbz2", "liblzma", "libtraceevent")
+LIBRARIES = (
+    "ld-linux",
+    "libc.so.6",
+    "libm.so.6",
+    "libbpf",
+    "libzstd",
+    "libjson-c",
+    "libcsv",
+    "libdw",
+    "libelf",
+    "libz.",
+    "libbz2",
+    "liblzma",
+    "libtraceevent",
+)
 COMPILER = f"{CROSS_COMPILE}gcc-12"
 RUNS = {
     "cycles": "hotspots -knob sampling-mode=hw -- /lines split 2000",
@@ -33,10 +47,18 @@ def cross_build(root):
     Path("build").mkdir()
     environment = {"PATH": os.environ["PATH"], "PKG_CONFIG_SYSROOT_DIR": str(root),
                    "PKG_CONFIG_LIBDIR": f"{root}/usr/lib/aarch64-linux-gnu/pkgconfig"}
-    run("sh", "-ec", f"{SOURCE}/configure --host=aarch64-linux-gnu --prefix=/usr --disable-screen "
-        f"--disable-powercap --disable-cpupower CC='{COMPILER} --sysroot={root}' CFLAGS='-O1 -Werror' "
+    run(
+        "sh",
+        "-ec",
+        f"{SOURCE}/configure --host=aarch64-linux-gnu --prefix=/usr --disable-screen "
+        f"--disable-powercap --disable-cpupower CC='{COMPILER} --sysroot={root}' "
+        "CFLAGS='-O1 -Werror' "
         f"LDFLAGS=-L{root}/usr/lib/gcc/aarch64-linux-gnu/12; make -j{os.cpu_count()};"
-        f"make install-exec DESTDIR={Path.cwd()}", cwd="build", env=environment, timeout=600)
+        f"make install-exec DESTDIR={Path.cwd()}",
+        cwd="build",
+        env=environment,
+        timeout=600,
+    )
     Path("lib").mkdir()
     for pattern in LIBRARIES:
         for file in root.glob(f"**/aarch64-linux-gnu/{pattern}*"):
@@ -50,11 +72,22 @@ def results(tmp_path_factory):
     with contextlib.chdir(folder):
         cross_build(arm64_sysroot(*PACKAGES))
         build("lines", compiler=COMPILER)
-        build("plant", f"-I{SOURCE}/src", compiler=COMPILER, source=SOURCE / "tests/programs/plant.c")
-        run("clang", "--target=thumbv7-linux-gnueabi", "-O1", "-g", "-c", SOURCE / "tests/programs/thumb.c")
+        build(
+            "plant", f"-I{SOURCE}/src", compiler=COMPILER, source=SOURCE / "tests/programs/plant.c"
+        )
+        run(
+            "clang",
+            "--target=thumbv7-linux-gnueabi",
+            "-O1",
+            "-g",
+            "-c",
+            SOURCE / "tests/programs/thumb.c",
+        )
         run(f"{CROSS_COMPILE}ld", "-m", "armelf_linux_eabi", "--build-id", "thumb.o", "-o", "thumb")
-        script = "".join(f"/usr/bin/powerprof -q -finalization-mode deferred -r {name} -collect {rest}\n"
-                         for name, rest in RUNS.items())
+        script = "".join(
+            f"/usr/bin/powerprof -q -finalization-mode deferred -r {name} -collect {rest}\n"
+            for name, rest in RUNS.items()
+        )
         output = run_on_arm64([folder / name for name in ("usr", "lib", "lines", "plant", "thumb")],
                               f"mkdir /out; cd /out\n{script}echo RESULTS; tar cz . | base64")
         complaints, _, packed = output.partition("RESULTS")
@@ -68,16 +101,23 @@ def results(tmp_path_factory):
 
 def test_the_pmu_finds_the_split(results):
     rows = report("hotspots", results / "cycles")
-    assert [only(rows, function=name)["percent"] for name in SPLIT] == approx(list(SPLIT.values()), abs=3)
+    assert [only(rows, function=name)["percent"] for name in SPLIT] == approx(
+        list(SPLIT.values()), abs=3
+    )
     assert total(rows, "samples") > 1000 and total(rows, "cpu_s") == approx(2, 0.1)
     assert report("callstacks", results / "cycles")[0]["callstack"].endswith(";main;split;sixty")
     assert "cpu-clock" not in powerprof("-report", "hotspots", "-r", results / "cycles").stderr
 
 
-@pytest.mark.parametrize("name, mnemonic, callers", [("cycles", "madd", "split;sixty"), ("thumb", "bx", "_start;spin")])
-def test_the_host_disassembles_64_and_32_bit_arm(results, name, mnemonic, callers):
+@pytest.mark.parametrize("name, program, callers", [("cycles", "lines", "split;sixty"),
+                                                    ("thumb", "thumb", "_start;spin")])
+def test_the_host_disassembles_64_and_32_bit_arm(results, name, program, callers):
     rows = report("assembly", results / name, "-search-dir", results)
-    assert mnemonic in {row["instruction"].split()[0] for row in rows}
+    objdump = run(f"{CROSS_COMPILE}objdump", f"--disassemble={callers.split(';')[1]}",
+                  "--no-show-raw-insn", results / program).stdout
+    assert [(row["address"], re.match("[a-z]+", row["instruction"])[0]) for row in rows] == [
+        (f"0x{address}", mnemonic)
+        for address, mnemonic in re.findall(r"^ +(\w+):\t([a-z]+)", objdump, re.M)]
     assert total(rows, "percent") > 50
     assert report("callstacks", results / name)[0]["callstack"].endswith(callers)
 
@@ -89,8 +129,13 @@ def test_wakeups_land_on_their_lines(results):
 
 
 def test_planted_wakeups_have_their_kind_and_thread(results, provider):
-    counts, rows = planted((results / f"{provider}.out").read_text()), report("wakeups", results / provider)
+    counts, rows = (
+        planted((results / f"{provider}.out").read_text()),
+        report("wakeups", results / provider),
+    )
     for thread, (kind, cause) in PLANTED_CAUSES.items():
         right = total(rows, "count", thread=thread, kind=kind, cause=cause)
-        assert right >= 0.95 * total(rows, "count", thread=thread) and right >= 0.75 * counts[thread]
+        assert (
+            right >= 0.95 * total(rows, "count", thread=thread) and right >= 0.75 * counts[thread]
+        )
     assert total(rows, "count", kind="unknown") < 0.02 * summary(results / provider)["wakeups"]

@@ -125,7 +125,13 @@ def test_a_cgroup_takes_in_processes_that_join_it(cgroup, provider, background):
 
 
 def test_results_are_numbered_named_and_never_overwritten():
-    for name in ([], ["-r", "r041"], [], ["-r=x-{at}-{host}-@@"], ["--result-dir", "x-{at}-{host}-@@"]):
+    for name in (
+        [],
+        ["-r", "r041"],
+        [],
+        ["-r=x-{at}-{host}-@@"],
+        ["--result-dir", "x-{at}-{host}-@@"],
+    ):
         powerprof(*COLLECT, *name, "--", "true")
     named = f"x-sleep-{os.uname().nodename}-"
     assert sorted(os.listdir()) == ["r000", "r041", "r042", f"{named}00", f"{named}01"]
@@ -133,7 +139,9 @@ def test_results_are_numbered_named_and_never_overwritten():
 
     before = Path("r000/recording").read_bytes()
     assert powerprof(*COLLECT, "-r", "r000", "--", "true", check=False).returncode == 125
-    assert powerprof("-report", "summary", "-report-output", "r000/recording", check=False).returncode
+    assert powerprof(
+        "-report", "summary", "-report-output", "r000/recording", check=False
+    ).returncode
     assert Path("r000/recording").read_bytes() == before
 
 
@@ -146,7 +154,9 @@ def test_without_a_name_reports_read_the_newest():
 
 
 def test_two_collections_at_once_get_a_result_each(background):
-    collectors = [background(subprocess.Popen([POWERPROF, *COLLECT, "-d", "0.5"])) for _ in range(2)]
+    collectors = [
+        background(subprocess.Popen([POWERPROF, *COLLECT, "-d", "0.5"])) for _ in range(2)
+    ]
     assert [collector.wait(20) for collector in collectors] == [0, 0]
     assert [summary(name)["complete"] for name in sorted(os.listdir())] == [1, 1]
 

@@ -35,8 +35,14 @@ def test_kill_9_costs_at_most_the_last_second(provider, background):
 def test_a_full_disk_keeps_the_beginning_and_lets_the_app_finish(limit):
     Path("disk").mkdir()
     app = f"sleep 1.2; {PLANT} pingpong 50000 0 0; sleep 1; echo finished"
-    done = run("unshare", "-m", "sh", "-c", f"{limit}; {POWERPROF} -collect sleep -r disk/result -- "
-               f"sh -c '{app}'; echo status $?; cp -r disk/result .")
+    done = run(
+        "unshare",
+        "-m",
+        "sh",
+        "-c",
+        f"{limit}; {POWERPROF} -collect sleep -r disk/result -- "
+        f"sh -c '{app}'; echo status $?; cp -r disk/result .",
+    )
     assert done.stdout.endswith("finished\nstatus 125\n")
     assert "cannot write" in done.stderr
     figures = summary("result")

@@ -35,13 +35,24 @@ def messages(*options):
     return powerprof("-report", "hotspots", "-r", "result", *options).stderr
 
 
-@pytest.mark.parametrize("compiler, flags", [
-    ("gcc", []), ("gcc", ["-no-pie", "-Wl,--build-id=none"]), ("gcc", ["-static"]), ("gcc", ["-m32"]),
-    ("gcc", ["-fno-asynchronous-unwind-tables", "-gdwarf-4", "-gz"]), ("clang", ["-fno-unroll-loops"]),
-], ids=["pie", "no build-id", "static", "i386", "debug_frame", "clang"])
+@pytest.mark.parametrize(
+    "compiler, flags",
+    [
+        ("gcc", []),
+        ("gcc", ["-no-pie", "-Wl,--build-id=none"]),
+        ("gcc", ["-static"]),
+        ("gcc", ["-m32"]),
+        ("gcc", ["-fno-asynchronous-unwind-tables", "-gdwarf-4", "-gz"]),
+        ("clang", ["-fno-unroll-loops"]),
+    ],
+    ids=["pie", "no build-id", "static", "i386", "debug_frame", "clang"],
+)
 @on_a_quiet_machine
 def test_the_split_is_found_however_it_was_built(compiler, flags):
-    if "-m32" in flags and run("sh", "-c", f"{build('probe', *flags)} none 0", check=False).returncode:
+    if (
+        "-m32" in flags
+        and run("sh", "-c", f"{build('probe', *flags)} none 0", check=False).returncode
+    ):
         pytest.skip("this kernel runs no 32-bit programs")
     collect(build("lines", *flags, compiler=compiler), "split", 700)
     assert_split()
@@ -57,8 +68,19 @@ def test_the_split_is_found_however_it_was_built(compiler, flags):
 def test_it_agrees_with_perf_in_one_run():
     run("perf", "record", "-q", "-e", "cpu-clock", "-c", 130000, "-o", "perf.data", "--", POWERPROF,
         "-q", "-collect", "hotspots", *FAST, "-r", "result", "--", build(), "split", 1000)
-    listing = run("perf", "report", "-i", "perf.data", "--stdio", "--comm", "lines", "--sort", "sym",
-                  "--percentage", "relative").stdout
+    listing = run(
+        "perf",
+        "report",
+        "-i",
+        "perf.data",
+        "--stdio",
+        "--comm",
+        "lines",
+        "--sort",
+        "sym",
+        "--percentage",
+        "relative",
+    ).stdout
     perfs = {name: float(share) for share, name in re.findall(r"([\d.]+)%\s+\[\.\] (\w+)", listing)}
     for row in report("hotspots", "result", "-group-by", "symbol", "-limit", 3):
         assert row["percent"] == approx(perfs[row["symbol"]], abs=2)
@@ -67,7 +89,12 @@ def test_it_agrees_with_perf_in_one_run():
 @pytest.mark.parametrize("interval", [0.1, 1, 5])
 @on_a_quiet_machine
 def test_cpu_time_is_right_at_every_interval(interval):
-    collect(build(), "split", 600, options=("-knob", f"sampling-interval={interval}", "-k", "sampling-mode=sw"))
+    collect(
+        build(),
+        "split",
+        600,
+        options=("-knob", f"sampling-interval={interval}", "-k", "sampling-mode=sw"),
+    )
     rows = report("hotspots", "result")
     assert total(rows, "samples") == approx(600 / interval, 0.05)
     assert total(rows, "cpu_s") == approx(summary("result")["app_cpu_s"], 0.05)
@@ -82,7 +109,9 @@ def test_cxx_names_are_demangled():
 
 def test_a_stack_goes_on_through_a_signal_handler():
     collect(build(), "signal", 0)
-    assert re.search(";main;.*;on_signal;split;sixty$", report("callstacks", "result")[0]["callstack"])
+    assert re.search(
+        ";main;.*;on_signal;split;sixty$", report("callstacks", "result")[0]["callstack"]
+    )
 
 
 def test_a_stack_that_is_cut_short_says_how_to_get_the_rest():
@@ -98,8 +127,10 @@ def test_the_raw_stack_is_never_stored():
     secret = "hunter2-" * 20
     powerprof("-collect", "hotspots", "-r", "result", "-knob", "stack-size=60000", "--",
               build(), "split", 200, secret)
-    unpacked = b"".join(subprocess.run(["zstd", "-dc"], input=frame, capture_output=True).stdout
-                        for frame in re.split(b"(?=\\(\xb5\x2f\xfd)", Path("result/recording").read_bytes()))
+    unpacked = b"".join(
+        subprocess.run(["zstd", "-dc"], input=frame, capture_output=True).stdout
+        for frame in re.split(b"(?=\\(\xb5\x2f\xfd)", Path("result/recording").read_bytes())
+    )
     assert b"libc.so.6" in unpacked and b"hunter2" not in unpacked
 
 
@@ -209,15 +240,28 @@ def test_a_running_process_beside_sleep_and_frequency(scope, background):
               *(("-target-pid", app.pid) if scope == "attached" else ()))
     app.kill()
     rows = report("hotspots", "result", "-filter", f"pid={app.pid}")
-    assert [100 * only(rows, function=name)["samples"] / total(rows, "samples") for name in SPLIT] == approx(
-        list(SPLIT.values()), abs=2)
+    assert [
+        100 * only(rows, function=name)["samples"] / total(rows, "samples") for name in SPLIT
+    ] == approx(list(SPLIT.values()), abs=2)
     assert summary("result")["wakeups"] is not None
 
 
 @on_a_quiet_machine
 def test_without_privilege_the_app_is_still_sampled():
-    done = run("setpriv", "--bounding-set=-all", POWERPROF, "-collect", "hotspots", *FAST, "-r", "result",
-               "--", build(), "split", 500)
+    done = run(
+        "setpriv",
+        "--bounding-set=-all",
+        POWERPROF,
+        "-collect",
+        "hotspots",
+        *FAST,
+        "-r",
+        "result",
+        "--",
+        build(),
+        "split",
+        500,
+    )
     if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
         assert re.search("Hotspots +unavailable", done.stderr)
         return
@@ -231,9 +275,13 @@ def test_asking_for_a_pmu_that_is_not_there_fails_with_the_reason():
     assert has_pmu or "no PMU" in " ".join(collect("true").stderr.split())
 
 
-@pytest.mark.parametrize("knob", ["sampling-interval=0", "sampling-mode=fast", "enable-stack-collection=1"])
+@pytest.mark.parametrize(
+    "knob", ["sampling-interval=0", "sampling-mode=fast", "enable-stack-collection=1"]
+)
 def test_a_bad_knob_is_a_usage_error(knob):
-    assert powerprof("-collect", "hotspots", "-knob", knob, "--", "true", check=False).returncode == 2
+    assert (
+        powerprof("-collect", "hotspots", "-knob", knob, "--", "true", check=False).returncode == 2
+    )
 
 
 def test_without_stacks_there_are_no_callers_and_it_says_why():
@@ -252,7 +300,9 @@ def test_python_is_unwound_to_its_start():
 
 def test_redis_under_load(background):
     socket = Path("redis.sock").resolve()
-    background(start("result", "-collect", "hotspots", *FAST, "--", "redis-server", "--port", 0,
+    # One binary, which goes by its name. The server's own package would start a service.
+    Path("redis-server").symlink_to("/usr/bin/redis-check-rdb")
+    background(start("result", "-collect", "hotspots", *FAST, "--", "./redis-server", "--port", 0,
                      "--unixsocket", "redis.sock", "--save", ""))
     wait_until(socket.exists)
     run("redis-benchmark", "-s", "redis.sock", "-n", 20000, "-t", "set", "-q")

@@ -21,7 +21,9 @@ def test_distcheck_passes_and_its_tarball_works_with_the_source_gone():
     run("sh", "-ec", f"./configure --prefix={prefix} CFLAGS=-O0; make {JOBS}; make install",
         cwd=source, **SLOW)
     shutil.rmtree(source)
-    done = run(prefix / "bin/powerprof", "-collect", "sleep", "-plugin", "wake-bpf", "--", "sleep", 0.1)
+    done = run(
+        prefix / "bin/powerprof", "-collect", "sleep", "-plugin", "wake-bpf", "--", "sleep", 0.1
+    )
     assert "user-timer" in done.stderr
 
 
@@ -61,4 +63,6 @@ def test_every_report_column_and_metric_is_in_the_manual(manual):
 
 def test_every_record_kind_is_in_the_format_page(manual):
     header = (PREFIX / "include/powerprof/record.h").read_text()
-    assert set(re.findall(r"^\tPP_RECORD_(\w+)", header, re.M)) - manual["powerprof-result.5"] == set()
+    assert (
+        set(re.findall(r"^\tPP_RECORD_(\w+)", header, re.M)) - manual["powerprof-result.5"] == set()
+    )

@@ -34,7 +34,9 @@ def test_overlapping_domains_count_once():
              ":0:1": ("uncore", 0.21), ":1": ("psys", 9.61), "-mmio:0:0": ("dram", 0.5)}
     for zone, (name, _) in rises.items():
         machine.zone(zone, name)
-    figures = machine.collect({energy(zone): 10**9 + round(j * J) for zone, (_, j) in rises.items()})
+    figures = machine.collect(
+        {energy(zone): 10**9 + round(j * J) for zone, (_, j) in rises.items()}
+    )
     assert figures["energy_j"] == approx(3.93 + 0.5)
     assert machine.joules() == approx({"package-0": 3.93, "package-0/core": 0.84, "psys": 9.61,
                                        "package-0/uncore": 0.21, "package-0/dram": 0.5})
@@ -77,7 +79,9 @@ def test_a_closed_meter_gets_one_remedy_and_the_rest_goes_on():
     os.chmod(energy(":0"), 0o400)
     figures = machine.collect("sleep 0.1")
     assert figures["energy_j"] is None and figures["busy_percent"] is not None
-    assert "unavailable: cannot read the meters in /sys/class/powercap: Permission" in machine.stderr
+    assert (
+        "unavailable: cannot read the meters in /sys/class/powercap: Permission" in machine.stderr
+    )
 
 
 def test_a_package_counter_that_never_moves_is_no_meter():
@@ -112,9 +116,13 @@ def test_a_bad_stretch_is_a_marked_gap_and_harms_nothing_else(fault):
     machine.zone(":0", "package-0", 90000 * J)
     machine.zone(":1", "package-1", 0)
     breaking, mending = FAULTS[fault]
-    figures = machine.collect({energy(":0"): 90003 * J}, f"{breaking} sleep 0.3",
-                              f"{mending}; {put({energy(':0'): 90050 * J, energy(':1'): 7 * J})} true",
-                              {energy(":0"): 90054 * J}, options=("-interval", 5000))
+    figures = machine.collect(
+        {energy(":0"): 90003 * J},
+        f"{breaking} sleep 0.3",
+        f"{mending}; {put({energy(':0'): 90050 * J, energy(':1'): 7 * J})} true",
+        {energy(":0"): 90054 * J},
+        options=("-interval", 5000),
+    )
     assert machine.joules() == approx({"package-0": 7, "package-1": 7})
     assert figures["energy_gap_s"] > 0.29 and "package-0 has a gap" in machine.stderr
     assert only(report("energy", "result"), domain="package-1")["gap_s"] == 0
@@ -179,19 +187,25 @@ def cores_at(joules):
 
 
 def test_amds_cores_each_count_once(zen):
-    zen.collect({**cores_at([1, 10, 10, 10]), **{msr(n, 0xC001029B): 1 + 65536 * 50 for n in range(8)}})
+    zen.collect(
+        {**cores_at([1, 10, 10, 10]), **{msr(n, 0xC001029B): 1 + 65536 * 50 for n in range(8)}}
+    )
     assert zen.joules() == approx({"package-0": 50, "package-0/core": 31})
 
 
 def test_a_core_that_goes_offline_invents_nothing(zen):
-    zen.collect(cores_at([1, 1, 1, 1]), "mv msr/3 gone", "true", {msr(0, 0xC001029A): 2**32 - 9 + 65536 * 3})
+    zen.collect(
+        cores_at([1, 1, 1, 1]), "mv msr/3 gone", "true", {msr(0, 0xC001029A): 2**32 - 9 + 65536 * 3}
+    )
     assert zen.joules()["package-0/core"] == approx(6)
 
 
 def test_a_package_is_read_elsewhere_when_its_first_cpu_goes_offline():
     machine = Machine()
     machine.cpus([(0, 0), (0, 1)])
-    machine.files({msr(cpu, a): value for cpu in (0, 1) for a, value in ((0x606, UNITS), (0x611, 1))})
+    machine.files(
+        {msr(cpu, a): value for cpu in (0, 1) for a, value in ((0x606, UNITS), (0x611, 1))}
+    )
     figures = machine.collect(f"echo 1 >{CPU}/online; rm -r msr/0", {msr(1, 0x611): 16385})
     assert figures["energy_j"] == 1
 
@@ -214,7 +228,9 @@ def test_busy_time_never_depends_on_aperf():
 def test_the_slow_current_frequency_is_never_read_and_offline_cpus_are_skipped():
     machine = Machine()
     statistics = f"{CPU}/cpu0/cpufreq/stats/time_in_state"
-    machine.files({f"{CPU}/present": "0-31", f"{CPU}/cpu16/online": 0, statistics: "800000 5\n900000 5"})
+    machine.files(
+        {f"{CPU}/present": "0-31", f"{CPU}/cpu16/online": 0, statistics: "800000 5\n900000 5"}
+    )
     os.mkfifo(f"{CPU}/cpu0/cpufreq/scaling_cur_freq")
     machine.collect(put({statistics: "800000 15\n900000 5"}) + "sleep 0.3", types="all")
     assert [row["cpu"] for row in report("cpus", "result")] == [0]
@@ -245,10 +261,23 @@ def watts():
 @pytest.fixture
 def rails():
     machine = Machine(vendor="")
-    machine.files({
-        **hwmon(0, "ina3221", in1_label="VDD_IN", in1_input=5000, curr1_input=2000, curr4_input=9999,
-                in4_input=1, in2_label="VDD_CPU", in2_input=1000, curr2_input=3000),
-        **hwmon(1, "ina226", label="VDD_GPU", power1_input=2 * J, in1_input=1, curr1_input=1)})
+    machine.files(
+        {
+            **hwmon(
+                0,
+                "ina3221",
+                in1_label="VDD_IN",
+                in1_input=5000,
+                curr1_input=2000,
+                curr4_input=9999,
+                in4_input=1,
+                in2_label="VDD_CPU",
+                in2_input=1000,
+                curr2_input=3000,
+            ),
+            **hwmon(1, "ina226", label="VDD_GPU", power1_input=2 * J, in1_input=1, curr1_input=1),
+        }
+    )
     return machine
 
 
@@ -270,18 +299,31 @@ def test_a_total_that_would_count_twice_is_refused(names):
     machine = Machine()
     for zone, name in ((":0", "package-0"), (":0:0", "core"), (":1", "psys")):
         machine.zone(zone, name)
-    assert machine.powerprof("-c", "energy", "-k", f"energy-total={names}", "-d", 1, check=False).returncode
+    assert machine.powerprof(
+        "-c", "energy", "-k", f"energy-total={names}", "-d", 1, check=False
+    ).returncode
     assert "count twice" in machine.stderr
 
 
 def test_sensors_that_repeat_rapl_or_would_wake_their_device_are_left_alone():
     machine = Machine(**AMD)
     machine.zone(":0", "package-0")
-    machine.files({
-        **hwmon(0, "amd_energy", energy1_label="Ecore000", energy1_input=1, energy2_label="Esocket0",
-                energy2_input=1),
-        **hwmon(1, "amdgpu", power1_average=7 * J, power1_cap=99 * J, temp1_input=-5500),
-        **hwmon(2, "amdgpu", power1_input=9 * J, **{"device/power/runtime_status": "suspended"})})
+    machine.files(
+        {
+            **hwmon(
+                0,
+                "amd_energy",
+                energy1_label="Ecore000",
+                energy1_input=1,
+                energy2_label="Esocket0",
+                energy2_input=1,
+            ),
+            **hwmon(1, "amdgpu", power1_average=7 * J, power1_cap=99 * J, temp1_input=-5500),
+            **hwmon(
+                2, "amdgpu", power1_input=9 * J, **{"device/power/runtime_status": "suspended"}
+            ),
+        }
+    )
     assert machine.collect({energy(":0"): 10**9 + J}, "sleep 0.1", types="all")["energy_j"] == 1
     assert set(watts()) == {"package-0", "amdgpu/power1", "amdgpu/power1#2"}
     assert (watts()["amdgpu/power1"], watts()["amdgpu/power1#2"]) == (approx(7), None)
@@ -293,14 +335,28 @@ def supply(name, kind="Battery", **files):
             for file, value in {"type": kind, **files}.items()}
 
 
-@pytest.mark.parametrize("supplies, wanted", [
-    (supply("BAT0", status="Discharging", current_now=-500000, voltage_now=12 * J), 6),
-    ({**supply("BAT0", status="Discharging", power_now=4 * J),
-      **supply("BAT1", status="Not charging", power_now=30 * J),
-      **supply("mouse", status="Discharging", scope="Device", power_now=J)}, 4),
-    (supply("BAT0", status="Charging", power_now=30 * J), None),
-    ({**supply("BAT0", status="Discharging", power_now=J), **supply("AC", "Mains", online=1)}, None),
-])
+@pytest.mark.parametrize(
+    "supplies, wanted",
+    [
+        (supply("BAT0", status="Discharging", current_now=-500000, voltage_now=12 * J), 6),
+        (
+            {
+                **supply("BAT0", status="Discharging", power_now=4 * J),
+                **supply("BAT1", status="Not charging", power_now=30 * J),
+                **supply("mouse", status="Discharging", scope="Device", power_now=J),
+            },
+            4,
+        ),
+        (supply("BAT0", status="Charging", power_now=30 * J), None),
+        (
+            {
+                **supply("BAT0", status="Discharging", power_now=J),
+                **supply("AC", "Mains", online=1),
+            },
+            None,
+        ),
+    ],
+)
 def test_a_battery_is_the_machines_power_only_while_it_alone_feeds_it(supplies, wanted):
     machine = Machine()
     machine.files(supplies)
@@ -317,7 +373,9 @@ def test_a_battery_without_a_rate_goes_by_its_energy_until_it_is_plugged_in():
 
 def test_gpus_are_shown_beside_the_total():
     machine = Machine()
-    machine.environment["LD_LIBRARY_PATH"] = str(stand_in("fake_nvml.c", "libnvidia-ml.so.1").parent)
+    machine.environment["LD_LIBRARY_PATH"] = str(
+        stand_in("fake_nvml.c", "libnvidia-ml.so.1").parent
+    )
     assert machine.collect("sleep 1")["energy_j"] is None
     assert watts() == approx({"gpu-0": 250, "gpu-1": 40}, 0.01)
 
@@ -327,5 +385,8 @@ def test_zones_that_are_only_nested_are_found():
     nested = "/intel-rapl:0/intel-rapl:0:1"
     machine.zone("/intel-rapl:0", "package-3")
     machine.zone(nested, "dram")
-    assert machine.collect({energy("/intel-rapl:0"): 10**9 + J, energy(nested): 10**9 + J})["energy_j"] == 2
+    assert (
+        machine.collect({energy("/intel-rapl:0"): 10**9 + J, energy(nested): 10**9 + J})["energy_j"]
+        == 2
+    )
     assert set(machine.joules()) == {"package-3", "package-3/dram"}

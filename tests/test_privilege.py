@@ -72,7 +72,9 @@ def test_file_capabilities_neither_load_the_users_plugins_nor_read_others_result
     environment = {"POWERPROF_PLUGIN_PATH": str(home / "plugins")}
     sources = run("./powerprof", "-check", env=environment, **AS_NOBODY).stdout
     assert re.search("wake-bpf +usable", sources) and "smuggled" not in sources
-    done = run("./powerprof", "-collect", "sleep", "--", "grep", "CapEff", "/proc/self/status", **AS_NOBODY)
+    done = run(
+        "./powerprof", "-collect", "sleep", "--", "grep", "CapEff", "/proc/self/status", **AS_NOBODY
+    )
     assert done.stdout.split()[1] == "0" * 16 and summary("r000")["app_wakeups"] is not None
     denied = run("./powerprof", "-report", "summary", "-r", "roots", check=False, **AS_NOBODY)
     assert "Permission denied" in denied.stderr
@@ -91,7 +93,9 @@ def build_plugin(*flags):
 
 
 def source_named(name, with_plugin):
-    return only(json.loads(powerprof("-check", "-format", "json", **with_plugin).stdout), source=name)
+    return only(
+        json.loads(powerprof("-check", "-format", "json", **with_plugin).stdout), source=name
+    )
 
 
 @on_a_quiet_machine
@@ -104,13 +108,17 @@ def test_a_plugin_built_outside_the_tree_shows_its_counter():
 
 def test_a_plugin_of_another_abi_is_refused_and_the_rest_go_on():
     header = (PREFIX / "include/powerprof/plugin.h").read_text()
-    Path("other.h").write_text(re.sub(r"define PP_PLUGIN_ABI \d+", "define PP_PLUGIN_ABI 99", header))
+    Path("other.h").write_text(
+        re.sub(r"define PP_PLUGIN_ABI \d+", "define PP_PLUGIN_ABI 99", header)
+    )
     with_plugin = build_plugin("-include", "other.h")
     Path("plugins/junk.so").write_text("not a library")
     assert "ABI 99" in source_named("forks", with_plugin)["reason"]
     assert source_named("junk", with_plugin)["state"] == "unavailable"
     powerprof("-collect", "sleep", "-require", "wakeups", "--", "true", **with_plugin)
-    done = powerprof("-collect", "sleep", "-plugin", "forks", "--", "true", check=False, **with_plugin)
+    done = powerprof(
+        "-collect", "sleep", "-plugin", "forks", "--", "true", check=False, **with_plugin
+    )
     assert done.returncode == 125 and "ABI 99" in done.stderr
 
 

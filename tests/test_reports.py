@@ -52,7 +52,9 @@ def test_csv_and_json_hold_the_same_rows(known, name):
         assert list(row) == list(wanted)
         for column, value in wanted.items():
             cell = row[column]
-            assert (None if cell == "" else cell if isinstance(value, str) else float(cell)) == value
+            assert (
+                None if cell == "" else cell if isinstance(value, str) else float(cell)
+            ) == value
     assert len(powerprof("-report", name, "-r", known[0]).stdout.splitlines()) == len(rows) + 1
 
 
@@ -67,7 +69,9 @@ def test_delimiters_and_decimal_commas(known, options, delimiter):
         ".", "," if "-decimal-comma" in options else ".")
 
 
-@pytest.mark.parametrize("columns", ["kind", "cpu", "process,cause", "tid", "cgroup,app", "callback"])
+@pytest.mark.parametrize(
+    "columns", ["kind", "cpu", "process,cause", "tid", "cgroup,app", "callback"]
+)
 def test_groups_add_up_to_the_total(known, columns):
     rows = report("wakeups", known[0], "-group-by", columns)
     assert list(rows[0]) == [*columns.split(","), "count", "per_second", "percent"]
@@ -88,8 +92,10 @@ def test_filters_sorting_and_limits(known):
         (row["count"] for row in everything), reverse=True)
     assert report("wakeups", result, "-filter", "kind!=irq", "-filter", "pid=1005") == [
         row for row in everything if row["kind"] != "irq" and row["pid"] == 1005]
-    assert report("wakeups", result, "-sort-desc", "pid", "-sort-asc", "count", "-limit", 5) == sorted(
-        everything, key=lambda row: (-row["pid"], row["count"]))[:5]
+    assert (
+        report("wakeups", result, "-sort-desc", "pid", "-sort-asc", "count", "-limit", 5)
+        == sorted(everything, key=lambda row: (-row["pid"], row["count"]))[:5]
+    )
     assert report("wakeups", result, "-filter", f"count={everything[0]['count']}") == everything[:1]
 
 
@@ -108,14 +114,18 @@ def test_adjacent_ranges_add_up_to_the_whole(known):
     cuts = ["", *sorted(round(random.Random(3 + n).uniform(0, 20), 7) for n in range(6)), ""]
     ranges = [("-time-filter", f"{a}:{b}") for a, b in zip(cuts, cuts[1:])]
     for metric in ("duration_s", "wakeups", "energy_j", "app_cpu_s", "app_thread_wakeups"):
-        assert sum(summary(result, *part)[metric] for part in ranges) == approx(summary(result)[metric])
+        assert sum(summary(result, *part)[metric] for part in ranges) == approx(
+            summary(result)[metric]
+        )
     states = [row for part in ranges for row in report("cstates", result, *part)]
     assert total(states, "entries") == total(states, "exits") == truth["sleeps"]
     assert total(states, "seconds", state="(busy)") == approx(truth["busy_ns"] / 1e9)
     assert total(states, "seconds", state="(unknown)") == 0
 
 
-@pytest.mark.parametrize("name, options", [("timeline", ()), ("timeline", ("-interval", 333)), ("phases", ())])
+@pytest.mark.parametrize(
+    "name, options", [("timeline", ()), ("timeline", ("-interval", 333)), ("phases", ())]
+)
 def test_slices_add_up_to_the_whole(known, name, options):
     rows, figures = report(name, known[0], *options), summary(known[0])
     assert total(rows, "wakeups") == figures["wakeups"]
@@ -123,7 +133,9 @@ def test_slices_add_up_to_the_whole(known, name, options):
 
 
 def test_a_failed_write_is_a_failure(known):
-    done = powerprof("-report", "wakeups", "-r", known[0], "-report-output", "/dev/full", check=False)
+    done = powerprof(
+        "-report", "wakeups", "-r", known[0], "-report-output", "/dev/full", check=False
+    )
     assert done.returncode == 1 and "No space" in done.stderr
 
 
@@ -155,7 +167,18 @@ def test_names_stay_text():
     exact = [row["phase"] for row in report("phases", "r000")[1:]]
     assert exact == [*NAMES[:6], r"\xc2\x9b1m\xe2\x80\xae", *NAMES[7:]]
     cells = {row["process"] for row in csv_rows("processes", "r000")}
-    assert cells >= {'a,b "c"', "'=1+1", "'@SUM(A1)", "'-2+3", r"\x1b[2Jred", r"two\x0alines", "%s%n",
-                     "日本語の名"}
+    assert cells >= {
+        'a,b "c"',
+        "'=1+1",
+        "'@SUM(A1)",
+        "'-2+3",
+        r"\x1b[2Jred",
+        r"two\x0alines",
+        "%s%n",
+        "日本語の名",
+    }
     lines = powerprof("-report", "phases").stdout.splitlines()
-    assert len({sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) for line in lines}) == 1
+    assert (
+        len({sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) for line in lines})
+        == 1
+    )

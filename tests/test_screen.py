@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from planted_code import build, line as line_of
 from product import (PLANT, POWERPROF, PREFIX, SOURCE, SYNTHESIZE, only, powerprof, report, run,
                      start, summary, wait_until)
 from rig import Key
@@ -44,8 +45,11 @@ def shows_report(terminal, name, result, *options, rows=5):
     """Waits until the report's heading and first rows are on the screen, in order."""
     lines = powerprof("-report", name, "-r", result, *options).stdout.splitlines()[:rows + 1]
     assert len(lines) > 1
-    terminal.wait_for(r".*\n.".join(r"[ ▾▴]+".join(map(re.escape, line.split())).join((" *", ""))
-                                    for line in lines))
+    terminal.wait_for(
+        r".*\n.".join(
+            r"[ ▾▴]+".join(map(re.escape, line.split())).join((" *", "")) for line in lines
+        )
+    )
 
 
 def exported(terminal):
@@ -377,3 +381,33 @@ def test_live_on_the_board(terminal):
     terminal.wait(lambda text: "Quit" not in text)
     terminal.type("exit\n")
     terminal.wait_for("off=0")
+
+
+def test_code_view_opens_source_assembly_callers_and_the_tree(terminal):
+    powerprof("-collect", "hotspots", "-r", "result", "--", build(), "split", 300)
+    terminal.resize(140, 40)
+    terminal.start("-view", "result")
+    terminal.wait_for("Code")
+    terminal.press("7")
+    shows_report(terminal, "hotspots", "result", rows=3)
+    terminal.press("Enter")
+    shows_report(terminal, "source", "result", "-source-object", "function=sixty", rows=2)
+    terminal.press("a")
+    shows_report(terminal, "assembly", "result", "-source-object", "function=sixty")
+    terminal.press("BSpace", "c")
+    terminal.wait_for(r"caller.*\n.*split")
+    terminal.press("t")
+    shows_report(terminal, "top-down", "result", rows=3)
+
+
+def test_wakeups_view_drills_down_to_the_line(terminal):
+    powerprof("-collect", "sleep", "-knob", "enable-stack-collection=true", "-r", "result", "--",
+              build(), "sleeps", 30)
+    terminal.resize(140, 40)
+    terminal.start("-view", "result")
+    terminal.wait_for("Code")
+    terminal.press("2")
+    for text in ("sleep or timeout", "lines", "lines"):
+        terminal.type(f"/{text}\n")
+        terminal.press("Enter")
+    terminal.wait_for(line_of("naps"))

@@ -10,12 +10,18 @@ from pytest import approx
 from planted_code import SPLIT, build, line
 from product import (POWERPROF, on_a_quiet_machine, only, powerprof, report, summary, total, where)
 from rig import Guest
+from rig.cache import unpacked
 
 ROUNDS = 60
 STACKS = ("-collect", "sleep", "-knob", "enable-stack-collection=true", "-r", "result")
 # How often each line sleeps in a round, its function, and the timeout that it asks for.
-PLANTED = {"polls": (3, "poll_loop", 1), "naps": (3, "poll_loop", 2.5), "polls-again": (3, "poll_loop", 3),
-           "arms": (1, "sleeps", 4), "listens": (1, "listener", None)}
+PLANTED = {
+    "polls": (3, "poll_loop", 1),
+    "naps": (3, "poll_loop", 2.5),
+    "polls-again": (3, "poll_loop", 3),
+    "arms": (1, "sleeps", 4),
+    "listens": (1, "listener", None),
+}
 
 
 def by_line(*options, result="result"):
@@ -35,15 +41,24 @@ def assert_planted_lines(result="result"):
 @pytest.mark.parametrize("flags", [[], ["-static"], ["-D_FORTIFY_SOURCE=2"]])
 @on_a_quiet_machine
 def test_wakeups_land_on_their_lines_and_callers(provider, flags):
-    digest = powerprof(*STACKS, "-plugin", provider, "--", build("lines", *flags), "sleeps", ROUNDS).stderr
+    digest = powerprof(
+        *STACKS, "-plugin", provider, "--", build("lines", *flags), "sleeps", ROUNDS
+    ).stderr
     assert re.search(f"{line('polls')} .*poll_loop .* 1.000", digest)
     assert_planted_lines()
-    stacks = report("wakeups", "result", "-group-by", "callstack", "-filter", f"source-line={line('naps')}")
+    stacks = report(
+        "wakeups", "result", "-group-by", "callstack", "-filter", f"source-line={line('naps')}"
+    )
     for caller, times in (("first", 2), ("second", 1)):
         ending = f";{caller}_caller at {line(caller)};poll_loop at {line('naps')}"
-        assert sum(row["count"] for row in stacks if row["callstack"].endswith(ending)) == approx(times * ROUNDS, 0.05)
+        assert sum(row["count"] for row in stacks if row["callstack"].endswith(ending)) == approx(
+            times * ROUNDS, 0.05
+        )
     for column in ("function", "source-line", "callstack"):
-        assert total(report("wakeups", "result", "-group-by", column), "count") == summary("result")["wakeups"]
+        assert (
+            total(report("wakeups", "result", "-group-by", column), "count")
+            == summary("result")["wakeups"]
+        )
 
 
 @on_a_quiet_machine
@@ -57,24 +72,55 @@ def test_skip_frames_looks_through_a_library():
 @on_a_quiet_machine
 def test_a_whole_system_run_has_stacks_and_names_the_kernels_callbacks():
     app = build()
-    powerprof("-q", "-collect", "sleep", "-r", "outer", "--", "sh", "-c",
-              f"{POWERPROF} {' '.join(STACKS)} & until {POWERPROF} -command status -r result | grep -q running;"
-              f"do sleep 0.05; done; {app} sleeps {ROUNDS}; {POWERPROF} -command stop -r result; wait")
+    powerprof(
+        "-q",
+        "-collect",
+        "sleep",
+        "-r",
+        "outer",
+        "--",
+        "sh",
+        "-c",
+        f"{POWERPROF} {' '.join(STACKS)} &"
+        f"until {POWERPROF} -command status -r result | grep -q running;"
+        f"do sleep 0.05; done; {app} sleeps {ROUNDS}; {POWERPROF} -command stop -r result; wait",
+    )
     rows = report("wakeups", "result", "-group-by", "kind,function,callback")
     assert total(rows, "count", function="poll_loop") == approx(9 * ROUNDS, 0.05)
     for row in where(rows, kind="kernel-timer") + where(rows, kind="workqueue"):
-        assert row["callback"] in (None, "process_timeout") or row["function"] == f"[{row['callback']}]"
+        assert (
+            row["callback"] in (None, "process_timeout")
+            or row["function"] == f"[{row['callback']}]"
+        )
 
 
 def test_without_stacks_the_report_says_how_to_get_them():
     powerprof("-collect", "sleep", "--", "sleep", 0.05)
     done = powerprof("-report", "wakeups", "-group-by", "source-line")
-    assert "enable-stack-collection=true" in done.stderr and "(stacks were not collected)" in done.stdout
+    assert (
+        "enable-stack-collection=true" in done.stderr
+        and "(stacks were not collected)" in done.stdout
+    )
 
 
 def test_nginx_wakes_in_its_event_loop():
-    Path("nginx.conf").write_text("daemon off; master_process off; pid nginx.pid; timer_resolution 20ms; events {}")
-    powerprof(*STACKS, "-d", 1, "--", "/usr/sbin/nginx", "-p", Path.cwd(), "-c", "nginx.conf", "-e", "stderr")
+    nginx = unpacked("nginx") / "usr/sbin/nginx"
+    Path("nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; timer_resolution 20ms; events {}"
+    )
+    powerprof(
+        *STACKS,
+        "-d",
+        1,
+        "--",
+        nginx,
+        "-p",
+        Path.cwd(),
+        "-c",
+        "nginx.conf",
+        "-e",
+        "stderr",
+    )
     top = report("wakeups", "result", "-group-by", "callstack", "-filter", "app=1")[0]
     assert top["cause"] == "alarm or setitimer" and top["timeout_ms"] == approx(20, 0.01)
     assert "ngx_single_process_cycle" in top["callstack"]
@@ -98,12 +144,19 @@ def test_functions_get_their_joules_on_the_board(board):
     assert total(rows, "joules") == approx(joules, 0.001)
     # The board's busy CPU draws 8 W.
     assert joules == approx(8 * total(rows, "cpu_s"), 0.15)
-    assert [100 * only(rows, function=name)["joules"] / joules for name in SPLIT] == approx(list(SPLIT.values()), abs=4)
+    assert [100 * only(rows, function=name)["joules"] / joules for name in SPLIT] == approx(
+        list(SPLIT.values()), abs=4
+    )
 
 
 @on_a_quiet_machine
 def test_lines_on_debians_kernel(board):
-    board.run(f"rm -rf result; {POWERPROF} {' '.join(STACKS)} -- ./lines sleeps {ROUNDS}", check=True)
+    board.run(
+        f"rm -rf result; {POWERPROF} {' '.join(STACKS)} -- ./lines sleeps {ROUNDS}", check=True
+    )
     rows = by_line(result=board.share / "result")
     for word, (times, function, _) in PLANTED.items():
-        assert (rows[line(word)]["function"], rows[line(word)]["count"]) == (function, approx(times * ROUNDS, 0.1))
+        assert (rows[line(word)]["function"], rows[line(word)]["count"]) == (
+            function,
+            approx(times * ROUNDS, 0.1),
+        )

@@ -29,7 +29,10 @@ def collect(provider, *workload):
 
 def assert_parts_add_up(result):
     figures, wakeups = summary(result), report("wakeups", result)
-    states, processes = report("cstates", result, "-filter", "basis=requested"), report("processes", result)
+    states, processes = (
+        report("cstates", result, "-filter", "basis=requested"),
+        report("processes", result),
+    )
     assert total(wakeups, "count") == total(processes, "wakeups") == figures["wakeups"]
     assert total(wakeups, "count", kind="unknown") < 0.02 * figures["wakeups"]
     assert total(processes, "cpu_s") == approx(total(states, "seconds", state="(busy)"), abs=1e-5)
@@ -149,7 +152,9 @@ def test_pids_are_those_of_the_collectors_namespace(provider):
 def test_a_process_in_a_container_has_both_pids():
     powerprof("-q", "-collect", "sleep", "-r", "result", "--",
               "unshare", "--pid", "--fork", PLANT, "sleeps", "inside", 5, 1000)
-    row = only(report("processes", "result", "-group-by", "process,pid,inner_pid"), process="inside")
+    row = only(
+        report("processes", "result", "-group-by", "process,pid,inner_pid"), process="inside"
+    )
     assert row["inner_pid"] == 1 and row["pid"] > 1
 
 

@@ -94,7 +94,7 @@ static int open_mapped(const struct mapping *mapping, int tid)
 static void open_binary(struct binary *binary, const struct mapping *mapping, int tid)
 {
 	binary->tried = true;
-	binary->fd = streq(binary->path, VDSO) ? copy_vdso(mapping) : open_mapped(mapping, tid);
+	binary->fd = strcmp(binary->path, VDSO) ? open_mapped(mapping, tid) : copy_vdso(mapping);
 	if (binary->fd < 0 || fstat(binary->fd, &binary->status))
 		return;
 	elf_version(EV_CURRENT);

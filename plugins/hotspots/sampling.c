@@ -99,7 +99,7 @@ int sampling_add(struct hotspots *self)
 	const char *mode = host->knob(host, "sampling-mode"),
 		   *interval = host->knob(host, "sampling-interval");
 	uint64_t interval_ns =
-		interval ? (uint64_t)(strtod(interval, NULL) * NS_PER_MS + 0.5) : NS_PER_MS;
+		interval ? (uint64_t)(strtod(interval, NULL) * NS_PER_MS) : NS_PER_MS;
 	AUTO_FREE char *interval_text = xasprintf("%" PRIu64, interval_ns);
 	int error = streq(mode, "sw") ? -ENOENT : add_cycles(self, interval_ns);
 	bool by_timer = error;

@@ -86,12 +86,12 @@ int zone_open(struct zone *zone, char *const *folders, size_t count, size_t inde
 	const char *name = basename(folders[index]), *numbers = strchr(name, ':');
 	AUTO_FREE char *top_name =
 		xasprintf("%.*s", (int)(strchrnul(numbers + 1, ':') - name), name);
+	struct zone_label top = read_label(folder_named(folders, count, top_name) ?: top_name);
 	int error;
 
 	*zone = (struct zone){ .own = read_label(folders[index]),
 			       .is_top = streq(name, top_name),
-			       .top = read_label(folder_named(folders, count, top_name)
-							 ?: top_name) };
+			       .top = top };
 	snprintf(zone->control, sizeof(zone->control), "%.*s", (int)(numbers - name), name);
 	error = open_file(zone);
 	if (error != -ENOENT)

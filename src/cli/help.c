@@ -10,7 +10,7 @@ int run_help(void)
 	fputs("powerprof: where the joules went, and what woke the CPUs. More: man powerprof\n"
 	      "Start with: sudo powerprof -collect sleep -- myapp\n"
 	      "\n"
-	      "powerprof -collect sleep|frequency|energy|hotspots|all [options] [-- APP ARGS]\n"
+	      "powerprof -collect sleep|frequency|energy|hotspots|devices|all [-- APP ARGS]\n"
 	      "  -r DIR (default r000, r001, ...)  -d SEC  -interval MS  -live  -q\n"
 	      "  -target-pid N  -target-process NAME  -target-cgroup PATH  -run-as USER\n"
 	      "  -knob enable-stack-collection=true      the source line of each wake-up\n"

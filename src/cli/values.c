@@ -59,6 +59,7 @@ const char *parse_types(const char *text, unsigned int *types)
 		{ "energy", PP_COLLECT_ENERGY },
 		{ "hotspots", PP_COLLECT_HOTSPOTS },
 		{ "advanced-hotspots", PP_COLLECT_HOTSPOTS },
+		{ "devices", PP_COLLECT_DEVICES },
 		{ "all", PP_COLLECT_ANY },
 	};
 	AUTO_FREE char *copy = xstrdup(text);
@@ -70,9 +71,8 @@ const char *parse_types(const char *text, unsigned int *types)
 		while (i < ARRAY_SIZE(known) && !streq(known[i].name, name))
 			i++;
 		if (i == ARRAY_SIZE(known))
-			return "one or more of sleep, frequency, energy, hotspots and all, with "
-			       "commas "
-			       "between";
+			return "one or more of sleep, frequency, energy, hotspots, devices and "
+			       "all, with commas between";
 		*types |= known[i].types;
 	}
 	return NULL;

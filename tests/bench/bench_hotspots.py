@@ -36,8 +36,10 @@ def app_ms(tool: Sequence[object], rounds: int = 6000) -> float:
 
 
 def slowdown(hertz: int) -> Row:
-    tools = {"bare": [], **samplers(hertz)}
-    samples = interleave(15, {name: functools.partial(app_ms, tool) for name, tool in tools.items()})
+    tools: dict[str, Sequence[object]] = {"bare": [], **samplers(hertz)}
+    samples = interleave(
+        15, {name: functools.partial(app_ms, tool) for name, tool in tools.items()}
+    )
     return Row(f"ms for a Python loop of {median(samples['bare']).value:.0f} ms, at {hertz} Hz",
                median(samples["ours"]), median(samples["perf"]), 1)
 
@@ -71,7 +73,9 @@ def wake_stacks() -> Row:
         "ours": [*OURS, "sleep"], "perf": [*PERF, *events], "perf stacks": [*PERF, *events, *DWARF],
         "our stacks": [*OURS, "sleep", "-knob", "enable-stack-collection=true",
                        "-finalization-mode", "deferred"]}
-    samples = interleave(7, {name: functools.partial(cpu_us_a_wakeup, tool) for name, tool in tools.items()})
+    samples = interleave(
+        7, {name: functools.partial(cpu_us_a_wakeup, tool) for name, tool in tools.items()}
+    )
     return Row("us of CPU that stacks add, 10,000 wake-ups a second",
                added(samples, "our stacks", "ours"), added(samples, "perf stacks", "perf"), 1 / 3)
 

@@ -48,8 +48,12 @@ def added_time() -> Iterator[Row]:
                                       for name, tool in tools.items()})
         yield Row(f"us added to a round trip of {median(samples['bare']).value:.1f} us, {place}",
                   added(samples, "ours", "bare"), added(samples, "perf", "bare"), 1 / 5)
-        yield Row("  the same, over a tracepoint that never fires", added(samples, "ours", "control"),
-                  added(samples, "perf", "control"), None)
+        yield Row(
+            "  the same, over a tracepoint that never fires",
+            added(samples, "ours", "control"),
+            added(samples, "perf", "control"),
+            None,
+        )
 
 
 def perf_sleeps() -> int:

@@ -158,7 +158,7 @@ APART static void deep(long frames, long milliseconds)
 		deep(frames - 1, milliseconds);
 	else
 		split(milliseconds);
-	AFTER(room[0]);
+	AFTER(room[0] > 0);
 }
 
 static void on_signal(int milliseconds_by_twenty)
@@ -204,7 +204,8 @@ int main(__attribute__((unused)) int argc, char **argv)
 		sleeps(amount);
 	else if (!strcmp(argv[1], "deep"))
 		deep(30, amount);
-	else if (!strcmp(argv[1], "signal") && signal(SIGUSR1, on_signal) != SIG_ERR)
+	else if (!strcmp(argv[1], "signal") &&
+		 !sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL))
 		raise(SIGUSR1);
 	else if (!strcmp(argv[1], "library"))
 		from_library(argv[3], amount);

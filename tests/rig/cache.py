@@ -8,6 +8,8 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from .host import run_tool
+
 
 def cache_root() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "powerprof"
@@ -35,3 +37,12 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
             build(folder)
             finished.touch()
     return folder
+
+
+def unpacked(package: str) -> Path:
+    """A Debian package's files, where installing it would start a service."""
+    def fetch(root: Path) -> None:
+        run_tool("apt-get", "download", package, cwd=root)
+        run_tool("dpkg", "-x", *root.glob("*.deb"), root)
+
+    return cached(f"package-{package}", fetch)

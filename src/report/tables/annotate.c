@@ -258,7 +258,8 @@ static void annotate(struct table *table, const struct report_input *input,
 
 	samples_gather(&annotation.samples, input->stretches);
 	annotation.function = annotation.function ?: hottest_function(&annotation.samples);
-	find_hottest(&annotation);
+	if (annotation.function)
+		find_hottest(&annotation);
 	if (annotation.hottest) {
 		annotation.instruction_count = symbols_disassemble(
 			annotation.hottest->site, input->search, &annotation.instructions);
