@@ -14,7 +14,7 @@
 static const char *folder_named(char *const *folders, size_t count, const char *name)
 {
 	for (size_t i = 0; i < count; i++)
-		if (streq(basename(folders[i]), name))
+		if (!strcmp(basename(folders[i]), name))
 			return folders[i];
 	return NULL;
 }
@@ -90,7 +90,7 @@ int zone_open(struct zone *zone, char *const *folders, size_t count, size_t inde
 	int error;
 
 	*zone = (struct zone){ .own = read_label(folders[index]),
-			       .is_top = streq(name, top_name),
+			       .is_top = !strcmp(name, top_name),
 			       .top = top };
 	snprintf(zone->control, sizeof(zone->control), "%.*s", (int)(numbers - name), name);
 	error = open_file(zone);
