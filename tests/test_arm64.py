@@ -36,7 +36,7 @@ LIBRARIES = (
 COMPILER = f"{CROSS_COMPILE}gcc-12"
 RUNS = {
     "cycles": "hotspots -knob sampling-mode=hw -- /lines split 2000",
-    "thumb": "hotspots -- /thumb",
+    "arm32": "hotspots -- /thumb",
     "stacks": "sleep -knob enable-stack-collection=true -- /lines sleeps 40",
     "wake-bpf": "sleep -plugin wake-bpf -- /plant wakers 3000 4 >wake-bpf.out",
     "wake-perf": "sleep -plugin wake-perf -- /plant wakers 3000 4 >wake-perf.out",
@@ -101,23 +101,24 @@ def results(tmp_path_factory):
 
 def test_the_pmu_finds_the_split(results):
     rows = report("hotspots", results / "cycles")
-    assert [only(rows, function=name)["percent"] for name in SPLIT] == approx(
-        list(SPLIT.values()), abs=3
-    )
+    # Among the three alone: emulated, the program's calls to the clock take about 3%.
+    counts = [only(rows, function=name)["samples"] for name in SPLIT]
+    assert [100 * count / sum(counts) for count in counts] == approx(list(SPLIT.values()), abs=2)
     assert total(rows, "samples") > 1000 and total(rows, "cpu_s") == approx(2, 0.1)
     assert report("callstacks", results / "cycles")[0]["callstack"].endswith(";main;split;sixty")
     assert "cpu-clock" not in powerprof("-report", "hotspots", "-r", results / "cycles").stderr
 
 
 @pytest.mark.parametrize("name, program, callers", [("cycles", "lines", "split;sixty"),
-                                                    ("thumb", "thumb", "_start;spin")])
+                                                    ("arm32", "thumb", "_start;spin")])
 def test_the_host_disassembles_64_and_32_bit_arm(results, name, program, callers):
     rows = report("assembly", results / name, "-search-dir", results)
     objdump = run(f"{CROSS_COMPILE}objdump", f"--disassemble={callers.split(';')[1]}",
                   "--no-show-raw-insn", results / program).stdout
-    assert [(row["address"], re.match("[a-z]+", row["instruction"])[0]) for row in rows] == [
+    # objdump writes movz as its alias, mov.
+    assert [(row["address"], re.match("[a-y]+", row["instruction"])[0]) for row in rows] == [
         (f"0x{address}", mnemonic)
-        for address, mnemonic in re.findall(r"^ +(\w+):\t([a-z]+)", objdump, re.M)]
+        for address, mnemonic in re.findall(r"^ +(\w+):\t([a-y]+)", objdump, re.M)]
     assert total(rows, "percent") > 50
     assert report("callstacks", results / name)[0]["callstack"].endswith(callers)
 

@@ -141,6 +141,7 @@ static int helpfulness(const struct source_info *source)
 char *why_missing(const struct catalog *catalog, const char *provides)
 {
 	const struct source_info *best = NULL;
+	const char *types = catalog_info(catalog, "types") ?: "";
 	bool took_part = false;
 
 	/* One reason is enough: the best source's that the user can do something about. */
@@ -156,9 +157,10 @@ char *why_missing(const struct catalog *catalog, const char *provides)
 	}
 	if (catalog_provides(catalog, provides) || (took_part && !best))
 		return xstrdup("nothing was measured in this time");
+	if (!best && (list_has(types, "all") || strstr(types, provides)))
+		return xstrdup("no plugin for it was installed; see ./configure --help");
 	if (!best)
-		return xasprintf("-collect %s does not measure it; -collect all does",
-				 catalog_info(catalog, "types") ?: "");
+		return xasprintf("-collect %s does not measure it; -collect all does", types);
 	return xasprintf("%s%s%s", best->reason, best->remedy ? "; " : "", best->remedy ?: "");
 }
 

@@ -197,15 +197,16 @@ static void generated(long rounds)
 int main(__attribute__((unused)) int argc, char **argv)
 {
 	long amount = strtol(argv[2], NULL, 10);
+	static struct sigaction action;
 
+	action.sa_handler = on_signal;
 	if (!strcmp(argv[1], "split"))
 		split(amount);
 	else if (!strcmp(argv[1], "sleeps"))
 		sleeps(amount);
 	else if (!strcmp(argv[1], "deep"))
 		deep(30, amount);
-	else if (!strcmp(argv[1], "signal") &&
-		 !sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL))
+	else if (!strcmp(argv[1], "signal") && !sigaction(SIGUSR1, &action, NULL))
 		raise(SIGUSR1);
 	else if (!strcmp(argv[1], "library"))
 		from_library(argv[3], amount);
