@@ -99,8 +99,7 @@ static void on_mmap(struct hotspots *self, const struct mmap_record *record)
 {
 	struct spaces *spaces = &self->stacks.spaces;
 	struct mapping like = { record->start, record->start + record->length, record->offset,
-				.since = event_time(&record->header) +
-					 (clock_ns(CLOCK_REALTIME) - now_ns()) };
+				.since = event_time(&record->header) + calendar_offset_ns() };
 
 	if (record->pid > 0 && record->length)
 		binary_resolve(spaces_map(spaces, spaces_get(spaces, record->pid, record->tid),

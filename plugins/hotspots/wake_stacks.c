@@ -55,7 +55,7 @@ static uint64_t asked_for(uint64_t deadline, uint64_t now)
 	uint64_t left, unit = NS_PER_S;
 
 	if (deadline >= FIRST_CALENDAR_TIME)
-		deadline -= clock_ns(CLOCK_REALTIME) - now_ns();
+		deadline -= calendar_offset_ns();
 	left = deadline > now ? deadline - now : 0;
 	while (unit > NS_PER_US && roundup(left, unit) - left > MIN(ARMING_DELAY, left / 16))
 		unit /= 10;

@@ -132,11 +132,6 @@ struct usage usage_of_machine(const struct stretch *stretch)
 	return usage;
 }
 
-static double ratio(double numerator, double denominator)
-{
-	return denominator > 0 ? numerator / denominator : NAN;
-}
-
 double usage_busy_percent(const struct usage *usage)
 {
 	return 100 * ratio(usage->busy, usage->busy + usage->idle);

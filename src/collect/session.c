@@ -247,11 +247,6 @@ bool session_running(const struct session *session)
 	       !(writer && writer_error(writer));
 }
 
-static uint64_t nanoseconds(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
-}
-
 void session_finish(struct session *session)
 {
 	const struct workload *app = &session->app;
@@ -261,8 +256,7 @@ void session_finish(struct session *session)
 	if (app->ended) {
 		end.end.app_ended = true;
 		end.end.app_exit = app->exit_status;
-		end.end.app_cpu_ns =
-			nanoseconds(app->usage.ru_utime) + nanoseconds(app->usage.ru_stime);
+		end.end.app_cpu_ns = cpu_ns_of(&app->usage);
 		end.end.app_switches = app->usage.ru_nvcsw;
 	}
 	recorder_emit(&session->recorder, &end);

@@ -23,11 +23,6 @@ static struct pp_moment moment_now(const struct window *window, bool edge)
 				   .cpu = sched_getcpu() };
 }
 
-static uint64_t microseconds(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * 1000000 + time.tv_usec;
-}
-
 static void read_own_cost(struct window *window)
 {
 	struct counters *counters = &window->sources->counters;
@@ -37,8 +32,7 @@ static void read_own_cost(struct window *window)
 	getrusage(RUSAGE_SELF, &usage);
 	now = now_ns();
 	counters_update(counters, window->own_time,
-			(struct reading){
-				microseconds(usage.ru_utime) + microseconds(usage.ru_stime), now });
+			(struct reading){ cpu_ns_of(&usage) / NS_PER_US, now });
 	counters_update(counters, window->own_wakeups, (struct reading){ usage.ru_nvcsw, now });
 }
 

@@ -3,12 +3,14 @@
 #ifndef SDK_BASE_H
 #define SDK_BASE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -88,6 +90,18 @@ static inline uint64_t now_ns(void)
 	return clock_ns(CLOCK_MONOTONIC);
 }
 
+/* What to add to a monotonic time for the calendar's. */
+static inline uint64_t calendar_offset_ns(void)
+{
+	return clock_ns(CLOCK_REALTIME) - now_ns();
+}
+
+static inline uint64_t cpu_ns_of(const struct rusage *usage)
+{
+	return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NS_PER_S +
+	       (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * NS_PER_US;
+}
+
 /* For how long the machine has been suspended since it booted. */
 static inline uint64_t suspended_ns(void)
 {
@@ -95,6 +109,12 @@ static inline uint64_t suspended_ns(void)
 	uint64_t boottime = clock_ns(CLOCK_BOOTTIME), monotonic = now_ns();
 
 	return boottime - MIN(monotonic, boottime);
+}
+
+/* Unknown if there is no whole. */
+static inline double ratio(double part, double whole)
+{
+	return whole > 0 ? part / whole : NAN;
 }
 
 static inline double to_seconds(uint64_t ns)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .cache import cached, fingerprint
-from .host import find_tool, run_tool
+from .host import extract_packages, find_tool, run_tool
 from .initramfs import pack
 from .kernel import Kernel, newest_release, unpack
 
@@ -45,9 +45,7 @@ def arm64_sysroot(*packages: str) -> Path:
             plan = run_tool("apt-get", *apt, "install", "--simulate", "--no-install-recommends",
                             *packages)
             run_tool("apt-get", *apt, "download", *re.findall(r"^Inst (\S+)", plan, re.M), cwd=root)
-        for package in root.glob("*.deb"):
-            run_tool("dpkg", "-x", package, root)
-            package.unlink()
+        extract_packages(root)
         for link in [file for file in root.rglob("*.so*") if file.is_symlink()]:
             if link.readlink().is_absolute():
                 target = root / link.readlink().relative_to("/")

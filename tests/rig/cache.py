@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from .host import run_tool
+from .host import extract_packages, run_tool
 
 
 def cache_root() -> Path:
@@ -43,6 +43,6 @@ def unpacked(package: str) -> Path:
     """A Debian package's files, where installing it would start a service."""
     def fetch(root: Path) -> None:
         run_tool("apt-get", "download", package, cwd=root)
-        run_tool("dpkg", "-x", *root.glob("*.deb"), root)
+        extract_packages(root)
 
     return cached(f"package-{package}", fetch)

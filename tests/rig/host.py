@@ -35,3 +35,10 @@ def run_tool(name: str, *args: str | Path, cwd: Path | None = None, stdin: str =
     if result.returncode != 0:
         raise RigError(f"{shlex.join(command)} failed:\n{result.stdout}{result.stderr}")
     return result.stdout
+
+
+def extract_packages(root: Path) -> None:
+    """Replaces the Debian packages in `root` with their files."""
+    for package in root.glob("*.deb"):
+        run_tool("dpkg", "-x", package, root)
+        package.unlink()

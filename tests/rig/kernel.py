@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cache import cached, fingerprint
-from .host import RigError, run_tool
+from .host import RigError, extract_packages, run_tool
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,7 @@ def unpack(release: str, root: Path, apt: Sequence[str] = ()) -> None:
     (root / "usr/lib").mkdir(parents=True)
     run_tool("apt-get", *apt, "download", f"linux-image-{release}", headers, *common, cwd=root)
     run_tool("apt-get", "download", *_dependencies(headers, r"linux-kbuild-\S+", apt), cwd=root)
-    for package in root.glob("*.deb"):
-        run_tool("dpkg", "-x", package, root)
-        package.unlink()
+    extract_packages(root)
 
     if not (root / "lib").exists():
         (root / "lib").symlink_to("usr/lib")

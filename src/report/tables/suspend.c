@@ -25,11 +25,6 @@ static double optional(uint64_t stored)
 	return stored ? (double)(stored - 1) : NAN;
 }
 
-static double ratio(double part, double whole)
-{
-	return whole > 0 ? part / whole : NAN;
-}
-
 static void add_cycle(struct table *table, const struct catalog *catalog,
 		      const struct pp_record *record)
 {
