@@ -14,13 +14,25 @@ dist_man_MANS = man/powerprof.1 man/powerprof-result.5 man/powerprof-plugin.7
 dist_doc_DATA = README.md CHANGELOG.md docs/example-plugin.c
 EXTRA_DIST = dev docs .ci .clang-format .clang-tidy .flake8
 CLEANFILES =
+BUILT_SOURCES =
+module_LTLIBRARIES =
 noinst_LTLIBRARIES =
 
 include src/Makefile.am
+include src/advice/Makefile.am
+include src/boot/Makefile.am
+include src/compare/Makefile.am
+include src/export/Makefile.am
+include src/import/Makefile.am
+include src/import/power_log/Makefile.am
+include src/metrics/Makefile.am
+include src/remote/Makefile.am
 include tui/Makefile.am
 include plugins/Makefile.am
 include drivers/Makefile.am
+include packaging/Makefile.am
 include tests/Makefile.am
+include tests/fuzz/Makefile.am
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -50,6 +50,9 @@ PP_OPTION([cpupower], [the cpuidle and cpufreq plugins], [
 PP_OPTION([screen], [the screen of -live and -view], [
 	PP_NEED_PACKAGE([NCURSES], [ncursesw], [libncurses-dev], [the screen (or --disable-screen)])
 ])
+PP_IMPORT
+PP_EXPORT
+PP_REMOTE
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
 

@@ -110,7 +110,7 @@ plugins_wake_bpf_la_SOURCES = \
 	plugins/wake-bpf/skeleton.h
 plugins_wake_bpf_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_wake_bpf_la_LIBADD = src/libsdk.la $(BPF_LIBS)
-BUILT_SOURCES = wake.skel.h
+BUILT_SOURCES += wake.skel.h
 endif
 
 EXTRA_DIST += plugins/wake-bpf/wake.bpf.c

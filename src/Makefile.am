@@ -55,7 +55,7 @@ noinst_LTLIBRARIES += src/libbuildid.la
 src_libbuildid_la_SOURCES = src/sdk/build_id.c src/sdk/build_id.h
 src_libbuildid_la_LIBADD = $(DW_LIBS)
 
-module_LTLIBRARIES = src/symbols.la
+module_LTLIBRARIES += src/symbols.la
 src_symbols_la_SOURCES = \
 	src/symbols/reader/disassemble.c \
 	src/symbols/reader/finder.c \
@@ -199,12 +199,16 @@ powerprof_SOURCES = \
 	src/cli/check.c \
 	src/cli/cli.h \
 	src/cli/collect.c \
+	src/cli/collect_options.c \
 	src/cli/command.c \
+	src/cli/common_options.c \
 	src/cli/finalize.c \
 	src/cli/help.c \
 	src/cli/main.c \
+	src/cli/options.h \
 	src/cli/output.c \
 	src/cli/report.c \
+	src/cli/report_options.c \
 	src/cli/values.c \
 	src/cli/values.h \
 	src/cli/view.c

@@ -44,7 +44,9 @@ def manual():
 
 
 def test_every_option_and_plugin_is_in_the_manual(manual):
-    options = re.findall(r'^\t\{ "([a-z-]+)",', (SOURCE / "src/cli/arguments.c").read_text(), re.M)
+    sources = "".join(file.read_text() for file in SOURCE.glob("src/cli/*.c"))
+    tables = "".join(re.findall(r"struct option_spec \w+\[\] = (.*?)^};", sources, re.M | re.S))
+    options = re.findall(r'^\t\{ "([a-z-]+)",', tables, re.M)
     plugins = [file.stem for file in PREFIX.glob("lib/powerprof/*.so")]
     assert len(options) > 25
     assert {*(f"-{name}" for name in options), *plugins} - manual["powerprof.1"] == set()

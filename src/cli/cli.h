@@ -3,24 +3,20 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include "cli/boot.h"
+#include "cli/budget.h"
+#include "cli/compare.h"
+#include "cli/export.h"
+#include "cli/import.h"
+#include "cli/metrics.h"
+#include "cli/power_log.h"
+#include "cli/remote.h"
 #include "collect/options.h"
 #include "report/caveats.h"
 #include "report/render.h"
 #include "report/reports.h"
 
 #define EXIT_USAGE 2
-
-enum action {
-	ACTION_COLLECT = 1 << 0,
-	ACTION_REPORT = 1 << 1,
-	ACTION_COMMAND = 1 << 2,
-	ACTION_CHECK = 1 << 3,
-	ACTION_LIVE = 1 << 4,
-	ACTION_VIEW = 1 << 5,
-	ACTION_FINALIZE = 1 << 6,
-	ACTION_HELP = 1 << 29,
-	ACTION_VERSION = 1 << 30,
-};
 
 enum format {
 	FORMAT_TEXT,
@@ -30,8 +26,11 @@ enum format {
 
 struct arguments {
 	enum action action;
+	int (*run)(const struct arguments *arguments);
+	struct given_option *given;
+	size_t given_count;
 	const char *operand; /* the action's own value */
-	const char *result;
+	const char *result, *second_result;
 	bool quiet, live;
 	struct collect_options collect;
 	struct query query;
@@ -42,6 +41,14 @@ struct arguments {
 	char **search_dirs;
 	size_t search_dir_count;
 	regex_t *skip_frames;
+	struct export_arguments export;
+	struct import_arguments import;
+	struct power_log_arguments power_log;
+	struct metrics_arguments metrics;
+	struct compare_arguments compare;
+	struct budget_arguments budget;
+	struct remote_arguments remote;
+	struct boot_arguments boot;
 };
 
 /* Returns NULL, or what is wrong. */
@@ -55,7 +62,16 @@ int run_check(const struct arguments *arguments);
 int run_live(const struct arguments *arguments);
 int run_view(const struct arguments *arguments);
 int run_finalize(const struct arguments *arguments);
-int run_help(void);
+int run_help(const struct arguments *arguments);
+int run_version(const struct arguments *arguments);
+
+/*
+ * One collection, here or on the target, finalized if that is asked for. It gives up file
+ * capabilities. Sets *result to the folder, which the caller frees, or to NULL if there is none.
+ */
+int collect_once(const struct arguments *arguments, char **result);
+/* The summary that follows a collection. */
+void print_digest(FILE *out, const struct arguments *arguments, const char *result);
 
 struct search search_for(const struct arguments *arguments, const char *result);
 /* Names a result's code, and keeps the names with it. Returns NULL, or a message. */

@@ -12,7 +12,7 @@ static bool is_finalized_at_once(const struct arguments *arguments)
 	return streq(arguments->collect.finalization ?: "full", "full");
 }
 
-static void print_digest(FILE *out, const struct arguments *arguments, const char *result)
+void print_digest(FILE *out, const struct arguments *arguments, const char *result)
 {
 	struct search search = { .result = result };
 	struct fold_options options = report_fold_options(report_named("summary"));
@@ -51,7 +51,7 @@ static int exit_status(const struct session *session)
 	return session->write_error ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
 }
 
-static int collect(const struct arguments *arguments, struct tui *tui)
+static int collect(const struct arguments *arguments, struct tui *tui, char **kept)
 {
 	const struct collect_options *options = &arguments->collect;
 	AUTO_FREE char *result = NULL;
@@ -93,20 +93,20 @@ static int collect(const struct arguments *arguments, struct tui *tui)
 			: NULL;
 	if (error)
 		fail(status, error);
-	if (!arguments->quiet)
-		print_digest(options->app ? stderr : stdout, arguments, result);
+	*kept = xstrdup(result);
 	return status;
 }
 
-int run_collect(const struct arguments *arguments)
+int collect_once(const struct arguments *arguments, char **result)
 {
 	struct tui *tui = NULL;
 	char *error = arguments->live ? tui_open(&tui, "-collect sleep, without -live,") : NULL;
 	int status;
 
+	*result = NULL;
 	if (error)
 		return fail(arguments->collect.app ? EXIT_OWN_FAILURE : EXIT_FAILURE, error);
-	status = collect(arguments, tui);
+	status = collect(arguments, tui, result);
 	tui_close(tui);
 	return status;
 }

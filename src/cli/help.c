@@ -3,7 +3,7 @@
 #include "report/text.h"
 
 /* All of it fits 80 columns by 24 lines. */
-int run_help(void)
+int run_help(const struct arguments *arguments)
 {
 	AUTO_FREE char *names = NULL;
 
@@ -30,5 +30,11 @@ int run_help(void)
 	      "powerprof -finalize [-r DIR] [-search-dir DIR]...     name the code again\n"
 	      "powerprof -check                what can be measured, and how to get the rest\n",
 	      stdout);
-	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return output_close(stdout, arguments);
+}
+
+int run_version(const struct arguments *arguments)
+{
+	puts(PACKAGE_STRING);
+	return output_close(stdout, arguments);
 }

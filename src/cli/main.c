@@ -27,30 +27,9 @@ bool drop_file_capabilities(void)
 
 static int run(const struct arguments *arguments)
 {
-	if (!(arguments->action & (ACTION_COLLECT | ACTION_CHECK | ACTION_LIVE)) &&
-	    !drop_file_capabilities())
+	if (!(arguments->action & (MEASURING & ~ACTION_BOOT)) && !drop_file_capabilities())
 		return fail(EXIT_FAILURE, xstrdup("cannot give up capabilities"));
-	switch (arguments->action) {
-	case ACTION_COLLECT:
-		return run_collect(arguments);
-	case ACTION_REPORT:
-		return run_report(arguments);
-	case ACTION_COMMAND:
-		return run_command(arguments);
-	case ACTION_CHECK:
-		return run_check(arguments);
-	case ACTION_LIVE:
-		return run_live(arguments);
-	case ACTION_VIEW:
-		return run_view(arguments);
-	case ACTION_FINALIZE:
-		return run_finalize(arguments);
-	case ACTION_VERSION:
-		puts(PACKAGE_STRING);
-		return output_close(stdout, arguments);
-	default:
-		return run_help();
-	}
+	return arguments->run(arguments);
 }
 
 int main(int argc, char **argv)

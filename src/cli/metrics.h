@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CLI_METRICS_H
+#define CLI_METRICS_H
+
+#include "cli/options.h"
+
+struct metrics_arguments {
+};
+
+#endif

@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/cli.h"
+
+const struct option_group remote_options;
