@@ -7,4 +7,7 @@
 struct power_log_arguments {
 };
 
+/* Imports arguments->operand, which is no trace: as a power log, or not at all. */
+int run_power_log(const struct arguments *arguments);
+
 #endif
