@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "collect/loader.h"
 
+#include "collect/bundle.h"
 #include "sdk/base.h"
 
 #include <dirent.h>
@@ -119,12 +120,13 @@ static void load_folder(const char *folder, struct loaded_plugin **plugins, size
 size_t loader_load_all(struct loaded_plugin **plugins)
 {
 	AUTO_FREE char *path = xstrdup(secure_getenv("POWERPROF_PLUGIN_PATH"));
+	AUTO_FREE char *bundled = bundle_root() ? xasprintf("%s/plugins", bundle_root()) : NULL;
 	const char *folder;
 	size_t count = 0;
 
 	*plugins = NULL;
 	for (char *rest = path; (folder = strsep(&rest, ":"));)
 		load_folder(folder, plugins, &count);
-	load_folder(PLUGIN_DIR, plugins, &count);
+	load_folder(bundled ?: PLUGIN_DIR, plugins, &count);
 	return count;
 }
