@@ -16,6 +16,7 @@ EXTRA_DIST = dev docs .ci .clang-format .clang-tidy .flake8
 CLEANFILES =
 BUILT_SOURCES =
 module_LTLIBRARIES =
+pkglib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 
 include src/Makefile.am

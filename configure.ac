@@ -21,10 +21,11 @@ PP_NEED_PACKAGE([JSON], [json-c], [libjson-c-dev], [JSON reports])
 PP_NEED_HEADER([csv.h], [libcsv-dev], [CSV reports])
 PP_NEED_HEADER([uthash.h], [uthash-dev], [hash tables])
 
-PP_OPTION([bpf], [the wake-bpf plugin], [
+PP_OPTION([bpf], [the wake-bpf plugin, and cheap stacks of wake-ups], [
 	PP_NEED_PACKAGE([BPF], [libbpf >= 1.0], [libbpf-dev], [wake-bpf (or --disable-bpf)])
 	PP_NEED_PROGRAM([CLANG], [clang], [wake-bpf (or --disable-bpf)])
 	PP_NEED_PROGRAM([BPFTOOL], [bpftool], [wake-bpf (or --disable-bpf)])
+	AC_DEFINE([WITH_STACK_CACHE], [1], [The hotspots plugin may use BPF.])
 	dnl For <asm/types.h>, which clang does not look for when it targets BPF.
 	AC_SUBST([BPF_ARCH_CPPFLAGS],
 		 ["-idirafter $($CC -print-sysroot)/usr/include/$($CC -print-multiarch)"])

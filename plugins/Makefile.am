@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -Wl,-z,defs
-pkglib_LTLIBRARIES =
 
 pkglib_LTLIBRARIES += plugins/procstat.la
 plugins_procstat_la_SOURCES = plugins/procstat/plugin.c
@@ -104,30 +103,34 @@ endif
 
 if WITH_BPF
 pkglib_LTLIBRARIES += plugins/wake-bpf.la
-plugins_wake_bpf_la_SOURCES = \
-	plugins/wake-bpf/kernel_types.h \
-	plugins/wake-bpf/plugin.c \
-	plugins/wake-bpf/skeleton.h
+plugins_wake_bpf_la_SOURCES = plugins/wake-bpf/plugin.c
 plugins_wake_bpf_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_wake_bpf_la_LIBADD = src/libsdk.la $(BPF_LIBS)
 BUILT_SOURCES += wake.skel.h
 endif
 
-EXTRA_DIST += plugins/wake-bpf/wake.bpf.c
-CLEANFILES += wake.bpf.o wake.skel.h
+EXTRA_DIST += plugins/wake-bpf/wake.bpf.c plugins/hotspots/stack_cache.bpf.c
+CLEANFILES += wake.bpf.o wake.skel.h stack_cache.bpf.o stack_cache.skel.h
 
 BPF_COMPILE_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -ffreestanding -Wall -Wextra \
 	-Wno-unused-parameter $(filter -Werror,$(CFLAGS)) -I$(srcdir)/src -I$(srcdir)/src/include \
 	$(BPF_CFLAGS) $(BPF_ARCH_CPPFLAGS)
 
-wake.bpf.o: plugins/wake-bpf/wake.bpf.c plugins/wake-bpf/kernel_types.h src/sdk/ring_layout.h \
-		src/sdk/reducer.h src/sdk/reducer_state.h $(pkginclude_HEADERS)
-	$(AM_V_GEN)$(CLANG) $(BPF_COMPILE_FLAGS) -c $< -o $@
+BPF_INPUTS = src/sdk/kernel_types.h $(pkginclude_HEADERS)
+COMPILE_BPF = $(AM_V_GEN)$(CLANG) $(BPF_COMPILE_FLAGS) -c $< -o $@
+
+wake.bpf.o: plugins/wake-bpf/wake.bpf.c src/sdk/ring_layout.h src/sdk/reducer.h \
+		src/sdk/reducer_state.h $(BPF_INPUTS)
+	$(COMPILE_BPF)
+
+stack_cache.bpf.o: plugins/hotspots/stack_cache.bpf.c plugins/hotspots/stack_cache_layout.h \
+		src/sdk/mix.h $(BPF_INPUTS)
+	$(COMPILE_BPF)
 
 # Marked as a system header, since its warnings are bpftool's.
-wake.skel.h: wake.bpf.o
+%.skel.h: %.bpf.o
 	$(AM_V_GEN){ echo '#pragma GCC system_header' && \
-		$(BPFTOOL) gen skeleton --use-loader $< name wake_bpf_program; } >$@.new && mv $@.new $@
+		$(BPFTOOL) gen skeleton --use-loader $< name $*_program; } >$@.new && mv $@.new $@
 
 # Plugins are opened by their own names, so libtool's files would only be litter.
 install-data-hook:
@@ -152,6 +155,8 @@ plugins_hotspots_la_SOURCES = \
 	plugins/hotspots/sampling.c \
 	plugins/hotspots/spaces.c \
 	plugins/hotspots/spaces.h \
+	plugins/hotspots/stack_cache.h \
+	plugins/hotspots/stack_cache_layout.h \
 	plugins/hotspots/stacks.c \
 	plugins/hotspots/stacks.h \
 	plugins/hotspots/unwind.c \
@@ -159,4 +164,8 @@ plugins_hotspots_la_SOURCES = \
 	plugins/hotspots/wake_stacks.c
 plugins_hotspots_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_hotspots_la_LIBADD = src/libbuildid.la src/libtracepoints.la src/libsdk.la
+if WITH_BPF
+plugins_hotspots_la_SOURCES += plugins/hotspots/stack_cache.c
+BUILT_SOURCES += stack_cache.skel.h
+endif
 endif

@@ -15,6 +15,9 @@ src_libsdk_la_SOURCES = \
 	src/sdk/hash.h \
 	src/sdk/kallsyms.c \
 	src/sdk/kallsyms.h \
+	src/sdk/kernel_types.h \
+	src/sdk/light_skeleton.h \
+	src/sdk/mix.h \
 	src/sdk/pace.h \
 	src/sdk/perf_ring.c \
 	src/sdk/perf_ring.h \

@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The line behind each wake-up, and the joules of each function."""
 
+import os
 import re
+import time
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
 from planted_code import SPLIT, build, line
-from product import (POWERPROF, on_a_quiet_machine, only, powerprof, report, summary, total, where)
+from product import (PLANT, POWERPROF, on_a_quiet_machine, only, powerprof, report, run, start,
+                     summary, total, where)
 from rig import Guest
 from rig.cache import unpacked
 
@@ -59,6 +62,38 @@ def test_wakeups_land_on_their_lines_and_callers(provider, flags):
             total(report("wakeups", "result", "-group-by", column), "count")
             == summary("result")["wakeups"]
         )
+
+
+@on_a_quiet_machine
+def test_in_a_container_perf_alone_finds_the_same_lines():
+    run("unshare", "--pid", "--fork", "--mount-proc", POWERPROF, *STACKS, "--", build(), "sleeps",
+        ROUNDS)
+    assert_planted_lines()
+
+
+@on_a_quiet_machine
+def test_a_known_stack_is_not_copied_again():
+    powerprof(*STACKS, "--", "sh", "-c", f"{PLANT} sleeps app 10000 45; true")
+    figures = summary("result")
+    # A copy for every sleep would fill the ring, and so call the collector, 160 times.
+    assert figures["self_wakeups"] < 40 and figures["lost_records"] == 0
+    top = report("wakeups", "result", "-group-by", "function", "-filter", "app=1")[0]
+    assert (top["function"], top["timeout_ms"]) == ("sleep_ns", approx(0.045, 0.03))
+    assert top["count"] > 0.99 * figures["app_wakeups"] > 5000
+
+
+@on_a_quiet_machine
+def test_a_waker_outside_the_app_is_not_given_the_apps_code():
+    os.mkfifo("pipe")
+    pipe = os.open("pipe", os.O_RDWR)
+    collector = start("result", "-q", *STACKS[:-2], "--", "sh", "-c",
+                      "(sleep 0.1; echo >pipe) & exec taskset 2 head -n 11 pipe")
+    time.sleep(0.3)
+    run("taskset", 1, "bash", "-c", "for i in {1..10}; do echo; sleep 0.02; done >pipe")
+    os.close(pipe)
+    collector.communicate()
+    rows = report("wakeups", "result", "-group-by", "waker,waker_code", "-filter", "process=head")
+    assert only(rows, waker="bash")["waker_code"] is None
 
 
 @on_a_quiet_machine

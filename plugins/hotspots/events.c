@@ -2,7 +2,6 @@
 #include "events.h"
 
 #include "sdk/sysfs.h"
-#include "unwind.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
@@ -52,6 +51,18 @@ static int open_ring(struct events *events, int index, int cpu, size_t bytes, ui
 	return error;
 }
 
+/* Takes over "fd". Returns it, or a negative errno. */
+static int direct_to_ring(struct events *events, int fd, int ring, const char *filter)
+{
+	if (fd < 0)
+		return fd;
+	*APPEND(events->fds, events->fd_count) = fd;
+	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, events->ring_fds[ring]) ||
+	    (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter)))
+		return -errno;
+	return fd;
+}
+
 static int open_on_targets(struct events *events, struct perf_event_attr attr, int cpu, int ring,
 			   const char *filter)
 {
@@ -59,15 +70,10 @@ static int open_on_targets(struct events *events, struct perf_event_attr attr, i
 		int fd;
 
 		attr.inherit = events->tids[i] > 0;
-		fd = pp_perf_open_task(&attr, events->tids[i], cpu, -1);
-		if (fd == -ESRCH)
-			continue;
-		if (fd < 0)
+		fd = direct_to_ring(events, pp_perf_open_task(&attr, events->tids[i], cpu, -1),
+				    ring, filter);
+		if (fd < 0 && fd != -ESRCH)
 			return fd;
-		*APPEND(events->fds, events->fd_count) = fd;
-		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, events->ring_fds[ring]) ||
-		    (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter)))
-			return -errno;
 	}
 	return 0;
 }
@@ -126,6 +132,19 @@ int events_add(struct events *events, struct perf_event_attr attr, uint32_t stac
 	if (error)
 		events_truncate(events, before);
 	return error;
+}
+
+int events_add_bpf_output(struct events *events, int cpu, uint32_t stack_bytes)
+{
+	struct perf_event_attr attr =
+		with_layout((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						      .config = PERF_COUNT_SW_BPF_OUTPUT,
+						      .sample_period = 1,
+						      .sample_stack_user = stack_bytes,
+						      .exclude_callchain_kernel = 1 });
+
+	attr.disabled = 0;
+	return direct_to_ring(events, pp_perf_open(&attr, cpu, -1), cpu, NULL);
 }
 
 void events_truncate(struct events *events, size_t count)

@@ -22,6 +22,8 @@ int events_init(struct events *events, struct pp_host *host, size_t ring_bytes);
 /* Samples with "stack_bytes" of the user stack. "cpus" and "filter" may be NULL. */
 int events_add(struct events *events, struct perf_event_attr attr, uint32_t stack_bytes,
 	       const struct pp_cpus *cpus, const char *filter);
+/* What a BPF program on "cpu" samples with. Returns its descriptor, which stays ours. */
+int events_add_bpf_output(struct events *events, int cpu, uint32_t stack_bytes);
 /* Closes the events that were added after there were "count". */
 void events_truncate(struct events *events, size_t count);
 int events_enable(struct events *events);

@@ -3,8 +3,8 @@
 #ifndef HOTSPOTS_HOTSPOTS_H
 #define HOTSPOTS_HOTSPOTS_H
 
-#include "events.h"
 #include "sdk/tracefs.h"
+#include "stack_cache.h"
 
 #define WAKE_TRACEPOINTS 3
 
@@ -16,9 +16,11 @@ struct hotspots {
 	bool describes_tasks; /* as no provider of wake-ups does */
 	bool throttled;
 
+	struct stack_cache
+		*cache; /* without one, the layouts are of tracepoints that perf samples */
 	struct pp_layout layouts[WAKE_TRACEPOINTS];
 	size_t layout_count;
-	uint64_t sleep_callback;
+	struct timer_callbacks callbacks;
 	struct sleeper *sleepers;
 	const struct sample *sample; /* the one that a tracepoint's handler is called for */
 };

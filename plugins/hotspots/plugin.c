@@ -88,11 +88,11 @@ static void on_sample(struct hotspots *self, int cpu, const struct perf_event_he
 		return;
 	self->host->emit(
 		self->host,
-		&(struct pp_record){ .kind = PP_RECORD_CODE_SAMPLE,
-				     .cpu = cpu,
-				     .time = sample.time,
-				     .code_sample = { sample.tid, stacks_intern(&self->stacks,
-										&sample, true) } });
+		&(struct pp_record){
+			.kind = PP_RECORD_CODE_SAMPLE,
+			.cpu = cpu,
+			.time = sample.time,
+			.code_sample = { sample.tid, stacks_intern(&self->stacks, &sample) } });
 }
 
 static void on_mmap(struct hotspots *self, const struct mmap_record *record)
@@ -100,11 +100,18 @@ static void on_mmap(struct hotspots *self, const struct mmap_record *record)
 	struct spaces *spaces = &self->stacks.spaces;
 	struct mapping like = { record->start, record->start + record->length, record->offset,
 				.since = event_time(&record->header) + calendar_offset_ns() };
+	const struct mapping *last;
+	struct space *space;
 
-	if (record->pid > 0 && record->length)
-		binary_resolve(spaces_map(spaces, spaces_get(spaces, record->pid, record->tid),
-					  like, record->path, record->inode),
-			       record->tid);
+	if (record->pid <= 0 || !record->length)
+		return;
+	space = spaces_get(spaces, record->pid, record->tid);
+	last = last_at_most(space->mappings, space->count, sizeof(*last), like.end - 1);
+	/* The same return addresses now mean other code. */
+	if (last && last->end > like.start && last->binary->kind == PP_MODULE_FILE &&
+	    last->binary->inode != record->inode)
+		stack_cache_forget(self->cache);
+	binary_resolve(spaces_map(spaces, space, like, record->path, record->inode), record->tid);
 }
 
 static void on_task(struct hotspots *self, const struct task_record *record)
@@ -184,7 +191,6 @@ static int probe(struct pp_host *host)
 			    self->stacks.unwinds ? RING_BYTES : RING_BYTES_WITHOUT_STACKS);
 	if (error)
 		return pp_refuse_errno(host, "cannot sample with perf", -error);
-	kallsyms_load(&self->stacks.kernel);
 	if (!self->stacks.unwinds)
 		hotspots_say(self, PP_RECORD_INFO, "no_stacks", "1");
 	return (samples && sampling_add(self)) || (sleeps && wake_stacks_add(self)) ? -1 : 0;
@@ -222,8 +228,8 @@ static void stop(struct pp_host *host)
 {
 	struct hotspots *self = host->state;
 
-	events_release(&self->events);
 	wake_stacks_release(self);
+	events_release(&self->events);
 	stacks_release(&self->stacks);
 }
 

@@ -21,6 +21,8 @@ static int add_sampler(struct hotspots *self, struct perf_event_attr attr,
 
 	attr.exclude_callchain_kernel = !self->stacks.unwinds;
 	error = events_add(&self->events, attr, stack_bytes, cpus, NULL);
+	if (!error)
+		stacks_need_kernel(&self->stacks);
 	if (error != -EACCES && error != -EPERM)
 		return error;
 	attr.exclude_kernel = attr.exclude_hv = 1;

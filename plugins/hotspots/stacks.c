@@ -2,7 +2,6 @@
 #include "stacks.h"
 
 #include "sdk/build_id.h"
-#include "unwind.h"
 
 #include <linux/perf_event.h>
 
@@ -77,6 +76,12 @@ static struct site *remark(struct stacks *stacks, const char *text)
 	return describe(stacks, find_site(stacks, text, 0), NULL, 0, text);
 }
 
+void stacks_need_kernel(struct stacks *stacks)
+{
+	if (!stacks->kernel.count)
+		kallsyms_load(&stacks->kernel);
+}
+
 static struct site *kernel_site(struct stacks *stacks, uint64_t address)
 {
 	struct site *site = find_site(stacks, &stacks->kernel, address);
@@ -128,10 +133,10 @@ static enum step step_from(struct cursor *cursor, struct site *site, struct bina
 
 /* Adds frames, the innermost first. Returns how many there are then. */
 static size_t unwind_user(struct stacks *stacks, const struct sample *sample, struct site **frames,
-			  size_t count)
+			  size_t count, struct inputs *inputs)
 {
 	struct space *space = spaces_get(&stacks->spaces, sample->pid, sample->tid);
-	struct cursor cursor = { .pc = sample->ip, .interrupted = true };
+	struct cursor cursor = { .pc = sample->ip, .interrupted = true, .inputs = inputs };
 	enum step step = STEP_DONE;
 	size_t before = count;
 	bool too_deep;
@@ -144,6 +149,9 @@ static size_t unwind_user(struct stacks *stacks, const struct sample *sample, st
 		uint64_t address = cursor.pc - !cursor.interrupted;
 		struct mapping *mapping = space_mapping_at(space, address);
 
+		/* Code may yet be mapped there, and generated code is replaced without a word. */
+		if (inputs && (!mapping || mapping->binary->kind != PP_MODULE_FILE))
+			inputs->are_all = false;
 		if (!mapping)
 			break;
 		binary_resolve(mapping, sample->tid);
@@ -179,29 +187,48 @@ static uint32_t intern_node(struct stacks *stacks, uint32_t caller, uint32_t sit
 	return node->id;
 }
 
-uint32_t stacks_intern(struct stacks *stacks, const struct sample *sample, bool with_kernel)
+/* "frames" holds the "count" that the kernel ran on top of the user's. */
+static uint32_t intern(struct stacks *stacks, const struct sample *sample, struct site **frames,
+		       size_t count, struct inputs *inputs)
 {
-	struct site *frames[MAX_FRAMES];
-	size_t count = 0;
 	uint32_t id = 0;
 
-	if (with_kernel && sample->in_kernel) {
-		bool past_first = false;
-
-		frames[count++] = kernel_site(stacks, sample->ip);
-		for (uint64_t i = 0; i < sample->kernel_depth && count < MAX_FRAMES / 2; i++) {
-			if (sample->kernel_chain[i] >= PERF_CONTEXT_MAX)
-				continue;
-			if (past_first)
-				frames[count++] = kernel_site(stacks, sample->kernel_chain[i] - 1);
-			past_first = true;
-		}
-	}
 	if (sample->pid > 0 && (sample->in_kernel ? sample->registers && stacks->unwinds : true))
-		count = unwind_user(stacks, sample, frames, count);
+		count = unwind_user(stacks, sample, frames, count, inputs);
 	while (count)
 		id = intern_node(stacks, id, frames[--count]->id);
 	return id;
+}
+
+uint32_t stacks_intern(struct stacks *stacks, const struct sample *sample)
+{
+	struct site *frames[MAX_FRAMES];
+	bool past_first = false;
+	size_t count = 0;
+
+	if (!sample->in_kernel)
+		return intern(stacks, sample, frames, 0, NULL);
+	frames[count++] = kernel_site(stacks, sample->ip);
+	for (uint64_t i = 0; i < sample->kernel_depth && count < MAX_FRAMES / 2; i++) {
+		if (sample->kernel_chain[i] >= PERF_CONTEXT_MAX)
+			continue;
+		if (past_first)
+			frames[count++] = kernel_site(stacks, sample->kernel_chain[i] - 1);
+		past_first = true;
+	}
+	return intern(stacks, sample, frames, count, NULL);
+}
+
+uint32_t stacks_intern_user(struct stacks *stacks, const struct sample *sample,
+			    struct inputs *inputs)
+{
+	struct site *frames[MAX_FRAMES];
+
+	if (inputs) {
+		inputs->are_all = false;
+		inputs->count = 0;
+	}
+	return intern(stacks, sample, frames, 0, inputs);
 }
 
 static void free_site(struct site *site)

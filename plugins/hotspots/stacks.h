@@ -8,6 +8,7 @@
 
 #include "sdk/kallsyms.h"
 #include "spaces.h"
+#include "unwind.h"
 
 /* The parts of a perf sample. The pointers are into its ring. */
 struct sample {
@@ -34,8 +35,13 @@ struct stacks {
 	uint64_t module_count, site_count;
 };
 
-/* The id of the sample's stack: of its user part alone, unless "with_kernel". 0 if it has none. */
-uint32_t stacks_intern(struct stacks *stacks, const struct sample *sample, bool with_kernel);
+/* Reads the kernel's names, which takes too long to do while measuring. */
+void stacks_need_kernel(struct stacks *stacks);
+/* The id of the sample's stack, or 0 if it has none. */
+uint32_t stacks_intern(struct stacks *stacks, const struct sample *sample);
+/* The same for its user part alone. "inputs" may be NULL. */
+uint32_t stacks_intern_user(struct stacks *stacks, const struct sample *sample,
+			    struct inputs *inputs);
 void stacks_release(struct stacks *stacks);
 
 #endif

@@ -95,6 +95,38 @@ void cursor_init(struct cursor *cursor, bool is_32_bit, const uint64_t *sampled,
 	cursor->stack_start = cursor->registers[architecture->sp];
 	cursor->stack_size = size;
 	cursor->ran_out = false;
+	if (!cursor->inputs)
+		return;
+	for (int i = 0; i < architecture->register_count; i++)
+		cursor->sources[i] = INPUT_OTHER_REGISTER;
+	cursor->sources[architecture->sp] = INPUT_NONE;
+	cursor->sources[architecture->fp] = INPUT_FRAME_POINTER;
+#if defined(__aarch64__)
+	cursor->sources[30] = INPUT_LINK_REGISTER;
+#endif
+	cursor->inputs->are_all = architecture->word_size == sizeof(uint64_t);
+	cursor->inputs->pc = cursor->pc;
+	cursor->inputs->sp = cursor->stack_start;
+}
+
+static void depend_on(const struct cursor *cursor, uint16_t where, uint64_t value)
+{
+	struct inputs *inputs = cursor->inputs;
+
+	if (!inputs || where == INPUT_NONE)
+		return;
+	inputs->are_all &= where != INPUT_OTHER_REGISTER && inputs->count < MAX_INPUTS;
+	if (!inputs->are_all)
+		return;
+	inputs->where[inputs->count] = where;
+	inputs->values[inputs->count++] = value;
+}
+
+static uint64_t use_register(struct cursor *cursor, int number)
+{
+	depend_on(cursor, cursor->sources[number], cursor->registers[number]);
+	cursor->sources[number] = INPUT_NONE;
+	return cursor->registers[number];
 }
 
 static void add_rule(struct rules *rules, int target, const Dwarf_Op *operations, size_t length)
@@ -141,7 +173,7 @@ struct rules *rules_read(const struct cursor *cursor, struct binary *binary, uin
 		rules, 1, sizeof(*rules) + (last->first + last->length) * sizeof(struct operation));
 }
 
-static bool read_word(struct cursor *cursor, uint64_t address, uint64_t *word)
+static bool peek_word(struct cursor *cursor, uint64_t address, uint64_t *word)
 {
 	uint64_t offset = address - cursor->stack_start;
 	uint32_t narrow;
@@ -160,17 +192,24 @@ static bool read_word(struct cursor *cursor, uint64_t address, uint64_t *word)
 	return true;
 }
 
-static bool read_register(const struct cursor *cursor, uint64_t number, uint64_t offset,
-			  uint64_t *value)
+static bool read_word(struct cursor *cursor, uint64_t address, uint64_t *word)
+{
+	if (!peek_word(cursor, address, word))
+		return false;
+	depend_on(cursor, address - cursor->stack_start, *word);
+	return true;
+}
+
+static bool read_register(struct cursor *cursor, uint64_t number, uint64_t offset, uint64_t *value)
 {
 	if (number >= MAX_REGISTERS || !(cursor->known >> number & 1))
 		return false;
-	*value = cursor->registers[number] + offset;
+	*value = use_register(cursor, (int)number) + offset;
 	return true;
 }
 
 /* The operations that take nothing from the stack. */
-static bool operand_of(const struct cursor *cursor, const struct operation *operation, uint64_t cfa,
+static bool operand_of(struct cursor *cursor, const struct operation *operation, uint64_t cfa,
 		       uint64_t *value)
 {
 	uint8_t atom = operation->atom;
@@ -216,7 +255,7 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
 
 /* Enough of DWARF for what compilers, linkers and the C library put in call frame information. */
 static bool evaluate(struct cursor *cursor, const struct rules *rules, int index, uint64_t cfa,
-		     uint64_t *result)
+		     uint64_t *result, uint16_t *source)
 {
 	const struct operation *operation = &rules->operations[rules->rules[index].first];
 	uint64_t stack[MAX_DEPTH];
@@ -244,28 +283,33 @@ static bool evaluate(struct cursor *cursor, const struct rules *rules, int index
 	if (!depth)
 		return false;
 	*result = stack[depth - 1];
-	return is_value || read_word(cursor, *result, result);
+	*source = is_value ? INPUT_NONE : *result - cursor->stack_start;
+	return is_value || peek_word(cursor, *result, result);
 }
 
 static enum step follow_rules(struct cursor *cursor, const struct rules *rules)
 {
 	uint64_t cfa, values[MAX_REGISTERS + 1], found = 0;
+	uint16_t sources[MAX_REGISTERS + 1];
 
 	if (rules->is_outermost)
 		return STEP_OUTERMOST;
-	if (!evaluate(cursor, rules, 0, 0, &cfa))
+	if (!evaluate(cursor, rules, 0, 0, &cfa, &sources[0]))
 		return STEP_FAILED;
 	for (int i = 1; i < rules->count; i++)
-		found |= (uint64_t)evaluate(cursor, rules, i, cfa, &values[i]) << i;
+		found |= (uint64_t)evaluate(cursor, rules, i, cfa, &values[i], &sources[i]) << i;
 	cursor->registers[cursor->architecture->sp] = cfa;
+	cursor->sources[cursor->architecture->sp] = INPUT_NONE;
 	for (int i = 1; i < rules->count; i++) {
 		int target = rules->rules[i].target;
 
 		/* In an epilogue, a register is restored before its rule says so. */
-		if (found >> i & 1)
+		if (found >> i & 1) {
 			cursor->registers[target] = values[i];
-		else if (target == rules->return_register)
+			cursor->sources[target] = sources[i];
+		} else if (target == rules->return_register) {
 			return STEP_FAILED;
+		}
 	}
 	cursor->interrupted = rules->is_signal_frame;
 	return read_register(cursor, rules->return_register, 0, &cursor->pc) ? STEP_DONE
@@ -275,7 +319,7 @@ static enum step follow_rules(struct cursor *cursor, const struct rules *rules)
 static enum step follow_frame_pointer(struct cursor *cursor)
 {
 	const struct architecture *architecture = cursor->architecture;
-	uint64_t frame = cursor->registers[architecture->fp];
+	uint64_t frame = use_register(cursor, architecture->fp);
 
 	if (frame < cursor->registers[architecture->sp] ||
 	    !read_word(cursor, frame + architecture->word_size, &cursor->pc) ||

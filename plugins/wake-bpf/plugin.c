@@ -5,9 +5,11 @@
  * The skeleton is libbpf's light one, which has the kernel do the CO-RE relocations. The ordinary
  * one reads all of the kernel's BTF into this process, and that alone doubles its memory.
  */
+#include "sdk/light_skeleton.h"
 #include "sdk/refuse.h"
 #include "sdk/rings.h"
-#include "skeleton.h"
+
+#include "wake.skel.h"
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
@@ -19,7 +21,7 @@
 
 struct wake_bpf {
 	struct pp_rings rings;
-	struct wake_bpf_program *program;
+	struct wake_program *program;
 	struct ring_buffer *messages;
 	int links[MAX_LINKS];
 	int link_count;
@@ -34,13 +36,6 @@ static size_t cells_size(const struct wake_bpf *self)
 {
 	return (size_t)self->rings.trace.cpus.end * self->rings.ring_cells *
 	       sizeof(*self->rings.cells);
-}
-
-static void *map_array(int fd, size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	return memory == MAP_FAILED ? NULL : memory;
 }
 
 static int on_message(void *context, void *data, size_t size)
@@ -65,7 +60,7 @@ static int load_program(struct wake_bpf *self)
 
 	if (stat("/proc/self/ns/pid", &pid_namespace))
 		return -errno;
-	self->program = wake_bpf_program__open();
+	self->program = wake_program__open();
 	if (!self->program)
 		return -ENOMEM;
 
@@ -74,12 +69,12 @@ static int load_program(struct wake_bpf *self)
 	self->program->rodata->pid_namespace = (uint32_t)pid_namespace.st_ino;
 	self->program->maps.cpus.max_entries = self->rings.trace.cpus.end;
 	self->program->maps.cells.max_entries = self->rings.trace.cpus.end * self->rings.ring_cells;
-	error = wake_bpf_program__load(self->program);
+	error = wake_program__load(self->program);
 	if (error)
 		return error;
 
-	self->rings.cpus = map_array(self->program->maps.cpus.map_fd, cpus_size(self));
-	self->rings.cells = map_array(self->program->maps.cells.map_fd, cells_size(self));
+	self->rings.cpus = bpf_array_map(self->program->maps.cpus.map_fd, cpus_size(self));
+	self->rings.cells = bpf_array_map(self->program->maps.cells.map_fd, cells_size(self));
 	self->messages = ring_buffer__new(self->program->maps.messages.map_fd, on_message,
 					  &self->rings, NULL);
 	if (!self->rings.cpus || !self->rings.cells || !self->messages)
@@ -92,8 +87,7 @@ static int load_program(struct wake_bpf *self)
 
 static const char *name_function(struct pp_trace *trace, uint64_t address)
 {
-	struct wake_bpf_program *program =
-		container_of(trace, struct wake_bpf, rings.trace)->program;
+	struct wake_program *program = container_of(trace, struct wake_bpf, rings.trace)->program;
 	LIBBPF_OPTS(bpf_test_run_opts, run);
 
 	program->bss->symbol_address = address;
@@ -206,7 +200,7 @@ static void stop(struct pp_host *host)
 		munmap(self->rings.cpus, cpus_size(self));
 	if (self->rings.cells)
 		munmap(self->rings.cells, cells_size(self));
-	wake_bpf_program__destroy(self->program);
+	wake_program__destroy(self->program);
 	pp_rings_release(&self->rings);
 }
 

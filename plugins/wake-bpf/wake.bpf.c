@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs the reducer on the kernel's tracepoints. */
-#include "kernel_types.h"
+#include "sdk/kernel_types.h"
 #include "sdk/ring_layout.h"
 
 #include <linux/bpf.h>
@@ -24,15 +24,6 @@ __u32 lost_messages;
 __u64 tick_callback;
 __u64 symbol_address;
 char symbol_name[SYMBOL_NAME_SIZE];
-
-#define SHARED_ARRAY(name, element)                  \
-	struct {                                     \
-		__uint(type, BPF_MAP_TYPE_ARRAY);    \
-		__uint(map_flags, BPF_F_MMAPABLE);   \
-		__uint(max_entries, 1);              \
-		__uint(key_size, sizeof(__u32));     \
-		__uint(value_size, sizeof(element)); \
-	} name SEC(".maps")
 
 SHARED_ARRAY(cpus, struct shared_cpu);
 SHARED_ARRAY(cells, struct pp_event);

@@ -99,7 +99,16 @@ static struct stack_change stack_at(const struct fold *fold, const struct pp_rec
 	return change ? *change : (struct stack_change){ 0 };
 }
 
-static struct wake_code code_behind(const struct fold *fold, const struct pp_record *sleep)
+/* Where only the app's stacks are taken, the last one may be of an earlier wake-up. */
+static bool has_waker_stack(struct fold *fold, const struct pp_record *sleep)
+{
+	return sleep->sleep.origin == PP_ORIGIN_TASK &&
+	       (!streq(catalog_info(&fold->catalog, "wake_stacks"), "app") ||
+		thread_in_app(tasks_thread_at(&fold->catalog.tasks, sleep->sleep.origin_id,
+					      sleep->time)));
+}
+
+static struct wake_code code_behind(struct fold *fold, const struct pp_record *sleep)
 {
 	struct stack_change own = { 0 };
 
@@ -109,7 +118,7 @@ static struct wake_code code_behind(const struct fold *fold, const struct pp_rec
 	if (!own.stack)
 		own = stack_at(fold, sleep, PP_STACK_SLEPT);
 	return (struct wake_code){ own.timeout_ns, own.stack,
-				   sleep->sleep.origin == PP_ORIGIN_TASK
+				   has_waker_stack(fold, sleep)
 					   ? stack_at(fold, sleep, PP_STACK_WOKEN_BY).stack
 					   : 0 };
 }

@@ -4,6 +4,7 @@
 #define SDK_HASH_H
 
 #include "sdk/base.h"
+#include "sdk/mix.h"
 
 static inline unsigned int hash_bytes(const void *key, size_t size)
 {
@@ -13,8 +14,7 @@ static inline unsigned int hash_bytes(const void *key, size_t size)
 		uint64_t word = 0;
 
 		memcpy(&word, (const char *)key + at, MIN(size - at, sizeof(word)));
-		hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-		hash ^= hash >> 32;
+		hash = hash_mix(hash, word);
 	}
 	return (unsigned int)hash;
 }

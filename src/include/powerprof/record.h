@@ -44,6 +44,7 @@ enum pp_record_kind {
 	PP_RECORD_DEVICE = 32,
 	PP_RECORD_WAKELOCK,
 	PP_RECORD_SUSPEND_CYCLE,
+	PP_RECORD_SETTING = 40, /* name, subject (its value), reason (who holds it) */
 
 	/* Counter readings: they go on past the data limit. */
 	PP_RECORD_SAMPLE = 64,

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The generated skeleton. Debian's bpftool and libbpf disagree on the arguments of the three
- * helpers that hold a data section before and after loading, so these take either form.
+ * Goes before a generated skeleton. Debian's bpftool and libbpf disagree on the arguments of the
+ * three helpers that hold a data section before and after loading, so these take either form.
  */
-#ifndef WAKE_BPF_SKELETON_H
-#define WAKE_BPF_SKELETON_H
+#ifndef SDK_LIGHT_SKELETON_H
+#define SDK_LIGHT_SKELETON_H
 
 #include <errno.h>
 #include <string.h>
@@ -40,6 +40,12 @@ static inline void *section_map(const __u64 *address, size_t size, int protectio
 #define skel_finalize_map_data(address, size, ...) section_map(address, size, LAST_TWO(__VA_ARGS__))
 #define skel_free_map_data(section, address, size, ...) ((section) ? munmap(section, size) : 0)
 
-#include "wake.skel.h"
+/* The memory of an array that is BPF_F_MMAPABLE, or NULL. */
+static inline void *bpf_array_map(int fd, size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
 
 #endif
