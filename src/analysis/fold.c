@@ -20,12 +20,14 @@ struct cpu_progress *fold_cpu(struct fold *fold, unsigned int cpu)
 static void begin_run(struct fold *fold)
 {
 	const char *interval = catalog_info(&fold->catalog, "interval_ns");
+	const struct fold_observer *observer = fold->options.observer;
 
 	if (!fold->slices.step && interval)
 		fold->slices.step = strtoull(interval, NULL, 10);
 	fold->slices.step = fold->slices.step ?: NS_PER_S;
 	fold->code.has_wake_stacks =
-		!fold->options.machine_wide && catalog_info(&fold->catalog, "wake_stacks");
+		(!fold->options.machine_wide || (observer && observer->sleep)) &&
+		catalog_info(&fold->catalog, "wake_stacks");
 	if (fold->options.attribute && catalog_provides(&fold->catalog, "wakeups"))
 		fold->attribution = attribution_new(&fold->catalog, &fold->slices);
 }
@@ -62,6 +64,7 @@ static void count_incident(struct fold *fold, enum tally_kind kind, uint64_t tim
 static void on_record(struct record_sink *sink, const struct pp_record *record)
 {
 	struct fold *fold = fold_of(sink);
+	struct fold_observer *observer = fold->options.observer;
 	enum stream stream = stream_of(record->kind);
 
 	/* If damage took the start, the run starts with the first measurement that survived. */
@@ -92,16 +95,21 @@ static void on_record(struct record_sink *sink, const struct pp_record *record)
 		count_incident(fold, TALLY_SUSPEND, record->time, 1, record->suspend.length_ns);
 	else
 		catalog_add(&fold->catalog, record);
+	if (observer && observer->record)
+		observer->record(observer, record);
 }
 
 static void on_watermark(struct record_sink *sink, uint64_t time)
 {
 	struct fold *fold = fold_of(sink);
+	struct fold_observer *observer = fold->options.observer;
 
 	fold->watermark = MAX(fold->watermark, time);
 	fold_settle_wakeups(fold, time);
 	if (fold->attribution)
 		attribution_settle(fold->attribution, time);
+	if (observer && observer->watermark)
+		observer->watermark(observer, time);
 }
 
 static void on_damage(struct record_sink *sink, uint64_t bytes)
@@ -138,7 +146,8 @@ void fold_init(struct fold *fold, const struct fold_options *options, uint64_t h
 			    .slicing = options->slicing,
 			    .range_from = options->range_from,
 			    .range_to = options->range_to,
-			    .step = options->step },
+			    .step = options->step,
+			    .spool = options->spooled ? spool_new() : NULL },
 	};
 }
 
@@ -164,9 +173,9 @@ char *fold_result(struct fold *fold, const struct fold_options *options, const c
 		continue;
 	fold->catalog.growing = !fold->catalog.ended && reader_is_live(reader);
 	reader_close(reader);
-	if (fold->slices.too_many || slices_count(&fold->slices) > MAX_SLICES)
+	if (fold->slices.too_many || slices_count(&fold->slices) > slices_limit(&fold->slices))
 		return xasprintf(
-			"that would be over %d rows; use a longer -interval, or a -time-filter",
-			MAX_SLICES);
+			"that would be over %zu rows; use a longer -interval, or a -time-filter",
+			slices_limit(&fold->slices));
 	return NULL;
 }

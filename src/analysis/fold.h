@@ -8,12 +8,30 @@
 #include "analysis/slices.h"
 #include "record/format.h"
 
+/* For whoever needs more than sums. Each callback is optional. */
+struct fold_observer {
+	/* Every record, once the fold has taken it. */
+	void (*record)(struct fold_observer *observer, const struct pp_record *record);
+	/*
+	 * A CPU's measured time, in order and exactly once: TALLY_BUSY, TALLY_IDLE or
+	 * TALLY_OFFLINE, and after busy time the TALLY_RUN within it. "record" is what told of it.
+	 */
+	void (*time)(struct fold_observer *observer, enum tally_kind kind,
+		     const struct pp_record *record, struct piece piece);
+	/* Every record of a sleep. It has a cause if its end counted as a wake-up. */
+	void (*sleep)(struct fold_observer *observer, const struct pp_record *sleep,
+		      const struct cause *cause);
+	void (*watermark)(struct fold_observer *observer, uint64_t time);
+};
+
 struct fold_options {
 	enum slicing slicing;
 	uint64_t range_from, range_to; /* from the start of the run; "range_to" may be FOREVER */
 	uint64_t step;		       /* 0 is the collection's interval */
 	bool machine_wide;	       /* tell no CPUs, threads or causes apart */
 	bool attribute;		       /* work out whose energy it was */
+	bool spooled;		       /* keep the slices of SLICE_BY_STEP in a temporary file */
+	struct fold_observer *observer;
 };
 
 /* How far a CPU's time has been accounted for. A checkpoint's span comes again, only longer. */
@@ -49,6 +67,15 @@ static inline struct tally_key fold_key(const struct fold *fold, enum tally_kind
 {
 	return fold->options.machine_wide ? tally_key(kind, 0, index, NULL)
 					  : tally_key(kind, cpu, index, subject);
+}
+
+static inline void fold_tell_sleep(const struct fold *fold, const struct pp_record *sleep,
+				   const struct cause *cause)
+{
+	struct fold_observer *observer = fold->options.observer;
+
+	if (observer && observer->sleep)
+		observer->sleep(observer, sleep, cause);
 }
 
 struct cpu_progress *fold_cpu(struct fold *fold, unsigned int cpu);

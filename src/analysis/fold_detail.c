@@ -4,10 +4,17 @@
 #include "analysis/fold.h"
 #include "analysis/platform_tallies.h"
 
-static void add_time(struct fold *fold, uint64_t from, uint64_t to, struct tally_key key)
+static void add_time(struct fold *fold, const struct pp_record *record, uint64_t from, uint64_t to,
+		     struct tally_key key)
 {
-	for_each_piece(piece, &fold->slices, from, to) tally_at(piece.tally, key)->ns +=
-		piece.to - piece.from;
+	struct fold_observer *observer = fold->options.observer;
+
+	for_each_piece(piece, &fold->slices, from, to)
+	{
+		tally_at(piece.tally, key)->ns += piece.to - piece.from;
+		if (observer && observer->time)
+			observer->time(observer, key.kind, record, piece);
+	}
 }
 
 static void add_one(struct fold *fold, uint64_t time, struct tally_key key)
@@ -19,9 +26,12 @@ static void add_one(struct fold *fold, uint64_t time, struct tally_key key)
 }
 
 /* Gives the CPU's time up to "to" that has not been given yet. */
-static void advance(struct fold *fold, struct cpu_progress *cpu, uint64_t to, struct tally_key key)
+static void advance(struct fold *fold, const struct pp_record *record, uint64_t to,
+		    struct tally_key key)
 {
-	add_time(fold, cpu->until, to, key);
+	struct cpu_progress *cpu = &fold->cpus[record->cpu];
+
+	add_time(fold, record, cpu->until, to, key);
 	cpu->until = MAX(cpu->until, to);
 }
 
@@ -29,24 +39,24 @@ static void fold_sleep(struct fold *fold, struct cpu_progress *cpu, const struct
 {
 	unsigned int state = MIN(record->sleep.state, PP_MAX_IDLE_STATES - 1);
 	struct tally_key idle = fold_key(fold, TALLY_IDLE, record->cpu, state, NULL);
-	struct sums *sums;
+	struct sums *ended = NULL;
 
 	/* Between two sleeps, a CPU is busy: in a task, in an interrupt or deciding how to sleep.
 	 */
-	advance(fold, cpu, record->start, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
-	advance(fold, cpu, record->time, idle);
+	advance(fold, record, record->start, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
+	advance(fold, record, record->time, idle);
 	if (record->start > cpu->counted_sleep) {
 		cpu->counted_sleep = record->start;
 		add_one(fold, record->start, idle);
 	}
-	if (record->sleep.flags & PP_SPAN_OPEN)
-		return;
-	sums = slices_at(&fold->slices, record->time, idle);
-	if (!sums)
-		return;
-	sums->value++;
-	if (!catalog_state_polls(&fold->catalog, record->cpu, state))
+	if (!(record->sleep.flags & PP_SPAN_OPEN))
+		ended = slices_at(&fold->slices, record->time, idle);
+	if (ended)
+		ended->value++;
+	if (ended && !catalog_state_polls(&fold->catalog, record->cpu, state))
 		fold_wakeup(fold, record);
+	else
+		fold_tell_sleep(fold, record, NULL);
 }
 
 static void fold_run(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
@@ -57,10 +67,10 @@ static void fold_run(struct fold *fold, struct cpu_progress *cpu, const struct p
 		fold_key(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread);
 	uint64_t from = MAX(record->start, cpu->run_until);
 
-	advance(fold, cpu, record->time, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
+	advance(fold, record, record->time, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
 	if (!thread)
 		return;
-	add_time(fold, from, record->time, key);
+	add_time(fold, record, from, record->time, key);
 	if (fold->attribution)
 		attribution_run(fold->attribution, record->cpu, thread, from, record->time);
 	cpu->run_until = MAX(cpu->run_until, record->time);
@@ -91,9 +101,10 @@ static void fold_gap(struct fold *fold, struct cpu_progress *cpu, const struct p
 		       (thread_in_kernel(last) && starts_with(last->name, "migration/"));
 
 	if (last)
-		advance(fold, cpu, record->start, fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
+		advance(fold, record, record->start,
+			fold_key(fold, TALLY_BUSY, record->cpu, 0, NULL));
 	if (offline || last)
-		advance(fold, cpu, record->time,
+		advance(fold, record, record->time,
 			fold_key(fold, offline ? TALLY_OFFLINE : TALLY_BUSY, record->cpu, 0, NULL));
 	else if (fold->attribution)
 		attribution_doubt(fold->attribution, MAX(cpu->until, record->start), record->time);

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/slices.h"
 
+struct spread {
+	uint64_t from, to;
+	struct tally_key key;
+	double value;
+	bool covers;
+};
+
 static uint64_t add_saturating(uint64_t a, uint64_t b)
 {
 	return a > FOREVER - b ? FOREVER : a + b;
@@ -14,6 +21,8 @@ void slices_release(struct slices *slices)
 	for (size_t i = 0; i < slices->segment_count; i++)
 		tally_release(&slices->segments[i].tally);
 	free(slices->segments);
+	spool_free(slices->spool);
+	free(slices->postponed);
 }
 
 uint64_t slices_begin(const struct slices *slices)
@@ -38,7 +47,8 @@ size_t slices_count(const struct slices *slices)
 		return slices->schedule->phase_count;
 	if (slices->slicing == SLICE_WHOLE)
 		return 1;
-	return begin < end ? MIN((end - begin - 1) / slices->step + 1, MAX_SLICES + 1) : 0;
+	return begin < end ? MIN((end - begin - 1) / slices->step + 1, slices_limit(slices) + 1)
+			   : 0;
 }
 
 struct piece slices_get(const struct slices *slices, size_t index)
@@ -48,6 +58,8 @@ struct piece slices_get(const struct slices *slices, size_t index)
 	struct piece piece = { slices_begin(slices), slices_end(slices),
 			       index < slices->count ? &slices->tallies[index] : &empty };
 
+	if (slices->spool)
+		piece.tally = spool_tally(slices->spool, index);
 	if (slices->slicing == SLICE_BY_STEP) {
 		piece.from += index * slices->step;
 		piece.to = MIN(piece.to, add_saturating(piece.from, slices->step));
@@ -129,11 +141,11 @@ bool slices_seek(struct slices *slices, uint64_t time, uint64_t limit)
 		index = (time - begin) / slices->step;
 	else if (slices->slicing == SLICE_BY_PHASE)
 		index = span->phase;
-	if (index >= MAX_SLICES) {
+	if (index >= slices_limit(slices)) {
 		slices->too_many = true;
 		return false;
 	}
-	while (slices->count <= index)
+	while (!slices->spool && slices->count <= index)
 		APPEND(slices->tallies, slices->count)->entries = NULL;
 	slice = slices_get(slices, index);
 	slices->recent =
@@ -148,17 +160,44 @@ struct sums *slices_at(struct slices *slices, uint64_t time, struct tally_key ke
 	return slices_next(slices, &piece, time + 1) ? tally_at(piece.tally, key) : NULL;
 }
 
-void slices_spread(struct slices *slices, uint64_t from, uint64_t to, struct tally_key key,
-		   double value, bool covers)
+static void spread_between(struct slices *slices, const struct spread *spread, uint64_t from,
+			   uint64_t to)
 {
 	for_each_piece(piece, slices, from, to)
 	{
-		struct sums *sums = tally_at(piece.tally, key);
+		struct sums *sums = tally_at(piece.tally, spread->key);
 
-		if (covers)
+		if (spread->covers)
 			sums->ns += piece.to - piece.from;
-		if (value != 0)
-			sums->value +=
-				value * ((double)(piece.to - piece.from) / (double)(to - from));
+		if (spread->value != 0)
+			sums->value += spread->value * ((double)(piece.to - piece.from) /
+							(double)(spread->to - spread->from));
+	}
+}
+
+void slices_spread(struct slices *slices, uint64_t from, uint64_t to, struct tally_key key,
+		   double value, bool covers)
+{
+	struct spread spread = { from, to, key, value, covers };
+
+	/* Thousands of counters that are read only at the edges would each rewrite every page. */
+	if (slices->spool && to > from && (to - from) / (SPOOL_IN_MEMORY / 2) > slices->step)
+		*APPEND(slices->postponed, slices->postponed_count) = spread;
+	else
+		spread_between(slices, &spread, from, to);
+}
+
+void slices_recall(struct slices *slices, size_t first)
+{
+	uint64_t from, to;
+
+	spool_recall(slices->spool, first);
+	slices->recent = (struct piece){ 0 };
+	from = slices_get(slices, first).from;
+	to = slices_get(slices, MIN(first + SPOOL_PAGE, slices_count(slices)) - 1).to;
+	for (size_t i = 0; i < slices->postponed_count; i++) {
+		const struct spread *spread = &slices->postponed[i];
+
+		spread_between(slices, spread, MAX(from, spread->from), MIN(to, spread->to));
 	}
 }

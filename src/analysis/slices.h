@@ -4,9 +4,10 @@
 #define ANALYSIS_SLICES_H
 
 #include "analysis/schedule.h"
-#include "analysis/tally.h"
+#include "analysis/spool.h"
 
 #define MAX_SLICES 1000000
+#define MAX_SPOOLED_SLICES 100000000
 
 enum slicing {
 	SLICE_WHOLE,
@@ -36,7 +37,10 @@ struct slices {
 	size_t count;
 	struct segment *segments; /* in time order, in place of "tallies" */
 	size_t segment_count;
-	uint64_t changed_from; /* the start of the earliest segment that was looked up */
+	uint64_t changed_from;	  /* the start of the earliest segment that was looked up */
+	struct spool *spool;	  /* if there is one, it has the tallies of SLICE_BY_STEP */
+	struct spread *postponed; /* those too long for the spool's pages in memory */
+	size_t postponed_count;
 	bool too_many;
 	struct piece recent; /* the bounds of the last slice that was looked up */
 };
@@ -48,6 +52,13 @@ uint64_t slices_end(const struct slices *slices);
 /* How many slices the range has, and the bounds and the tally of one. */
 size_t slices_count(const struct slices *slices);
 struct piece slices_get(const struct slices *slices, size_t index);
+/* With a spool, once all is folded: lets slices_get() give the SPOOL_PAGE from "first" on. */
+void slices_recall(struct slices *slices, size_t first);
+
+static inline size_t slices_limit(const struct slices *slices)
+{
+	return slices->spool ? MAX_SPOOLED_SLICES : MAX_SLICES;
+}
 
 /* The bounds of the segment that a measured time is in, without its tally. */
 struct piece slices_segment_bounds(const struct slices *slices, uint64_t time);
