@@ -1,19 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/digest.h"
 
+#include "advice/advice.h"
 #include "report/caveats.h"
+#include "report/narrow.h"
 #include "report/render.h"
 #include "report/reports.h"
+#include "report/shell_word.h"
 #include "report/text.h"
 
 #include <stdarg.h>
 
+#define LINE_WIDTH 80
+#define INDENT "  "
 #define TOP_ROWS 8
+#define TOP_FINDINGS 3
 /* States below this share are left to the full report. */
 #define SMALLEST_PERCENT 0.05
 
 struct digest {
 	FILE *out;
+	const char *result;
 	const struct stretch *stretch;
 	const struct catalog *catalog;
 	struct figures figures;
@@ -51,7 +58,8 @@ static void run_report(const struct digest *digest, const char *name, struct que
 {
 	free(report_run(
 		report_named(name),
-		&(struct report_input){ digest->catalog, digest->stretch, 1, .query = &query },
+		&(struct report_input){ digest->catalog, digest->stretch, 1, &query,
+					.search = &(struct search){ .result = digest->result } },
 		table));
 }
 
@@ -208,7 +216,9 @@ static void leave_out_empty_columns(struct table *table)
 	}
 }
 
-static void print_top(const struct digest *digest, const char *report, struct query query)
+/* "spare" lists the columns to do without, one by one, while the table is too wide. */
+static void print_top(const struct digest *digest, const char *report, struct query query,
+		      const char *spare)
 {
 	struct table table;
 
@@ -217,25 +227,26 @@ static void print_top(const struct digest *digest, const char *report, struct qu
 	if (table.row_count) {
 		fputc('\n', digest->out);
 		leave_out_empty_columns(&table);
-		render_text(digest->out, &table, "  ");
+		table_narrow(&table, LINE_WIDTH - strlen(INDENT), spare);
+		render_text(digest->out, &table, INDENT);
 	}
 	table_release(&table);
 }
 
-static char *quote_for_shell(const char *word)
+static void print_advice(const struct digest *digest)
 {
-	char *quoted = xstrdup("'");
+	struct table table;
 
-	if (!word[strspn(
-		    word,
-		    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,@:")]) {
-		set_text(&quoted, word);
-		return quoted;
+	run_report(digest, "advice", (struct query){ .limit = TOP_FINDINGS }, &table);
+	fputc('\n', digest->out);
+	if (table.row_count) {
+		fputs(INDENT "Advice\n", digest->out);
+		advice_print(digest->out, &table, INDENT);
+	} else {
+		print_line(digest, "Advice",
+			   xstrdup("no findings; -report advice says what was checked"));
 	}
-	for (; *word; word++)
-		add(&quoted, "", *word == '\'' ? "'\\%c'" : "%c", *word);
-	append_text(&quoted, "", "'");
-	return quoted;
+	table_release(&table);
 }
 
 static const char *likeliest_next(const struct digest *digest)
@@ -249,9 +260,9 @@ static const char *likeliest_next(const struct digest *digest)
 	return isnan(digest->figures.energy_j) ? "cstates" : "energy";
 }
 
-static void print_next_steps(const struct digest *digest, const char *result)
+static void print_next_steps(const struct digest *digest)
 {
-	AUTO_FREE char *quoted = quote_for_shell(result), *others = NULL;
+	AUTO_FREE char *quoted = shell_word(digest->result), *others = NULL;
 
 	for (size_t i = 0; i < report_count; i++)
 		if (!reports[i].needs || catalog_provides(digest->catalog, reports[i].needs))
@@ -265,7 +276,7 @@ static void print_next_steps(const struct digest *digest, const char *result)
 
 void digest_print(FILE *out, const struct stretch *stretch, const char *result)
 {
-	struct digest digest = { .out = out, .stretch = stretch, .catalog = stretch->catalog };
+	struct digest digest = { out, result, stretch, .catalog = stretch->catalog };
 	const struct figures *figures = &digest.figures;
 	AUTO_FREE char *subject =
 		text_printable(catalog_info(digest.catalog, "app") ?: "the whole system", 0);
@@ -296,12 +307,15 @@ void digest_print(FILE *out, const struct stretch *stretch, const char *result)
 	caveats_release(&caveats);
 	if (!streq(catalog_info(digest.catalog, "types"), "hotspots"))
 		print_top(&digest, "wakeups",
-			  (struct query){ .group_by = "kind,cause,process,thread" });
+			  (struct query){ .group_by = "kind,cause,process,thread" },
+			  "percent,kind");
 	if (catalog_info(digest.catalog, "wake_stacks"))
 		print_top(&digest, "wakeups",
 			  (struct query){ .group_by = "source-line",
 					  .filters = (char *[]){ "app=1" },
-					  .filter_count = digest.catalog->tasks.has_app });
-	print_top(&digest, "hotspots", (struct query){ 0 });
-	print_next_steps(&digest, result);
+					  .filter_count = digest.catalog->tasks.has_app },
+			  "percent,cause");
+	print_top(&digest, "hotspots", (struct query){ 0 }, "samples");
+	print_advice(&digest);
+	print_next_steps(&digest);
 }

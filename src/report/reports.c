@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/reports.h"
 
+#include "advice/advice.h"
+
 const struct report reports[] = {
 	{ "summary", "the headline figures", build_summary, .attributes = true },
 	{ "wakeups", "what woke the CPUs", build_wakeups, .needs = "wakeups" },
@@ -31,6 +33,8 @@ const struct report reports[] = {
 	  .needs = "wakelocks" },
 	{ "suspend", "each suspend, what ended it and what it cost", build_suspend,
 	  .needs = "suspend" },
+	{ "advice", "findings, worst first, with evidence and a remedy", build_advice,
+	  .may_be_empty = true, .print_text = advice_print },
 	{ "sources", "which plugins ran, and why the others did not", build_sources,
 	  .needs = NULL },
 };
@@ -54,7 +58,7 @@ bool report_shows_code(const struct report *report, const struct query *query)
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
 		if (report->build == build_wakeups && query_uses(query, columns[i]))
 			return true;
-	return report->is_of_samples;
+	return report->is_of_samples || report->build == build_advice;
 }
 
 struct fold_options report_fold_options(const struct report *report)

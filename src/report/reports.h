@@ -27,6 +27,9 @@ struct report {
 	enum slicing slicing;
 	bool attributes;
 	bool is_of_samples;
+	bool may_be_empty; /* no rows is an answer, and no failure */
+	/* For people, in place of render_text(); or NULL. */
+	void (*print_text)(FILE *out, const struct table *table, const char *indent);
 };
 
 extern const struct report reports[];

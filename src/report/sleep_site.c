@@ -16,6 +16,9 @@ static bool in_c_library(const struct frame *frame)
 		"syscall,sigsuspend,sigtimedwait,timerfd_settime,timer_settime,setitimer,alarm";
 	const char *name = frame->function;
 
+	/* A sample's stack may begin in the system call. */
+	if (frame->site->module && frame->site->module->kind == PP_MODULE_KERNEL)
+		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
 		if (starts_with(frame->module, modules[i]))
 			return true;

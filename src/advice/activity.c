@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "advice/activity.h"
+
+static struct thread_activity *of_thread(struct activity *activity, const struct thread *thread)
+{
+	struct thread_activity *found;
+
+	HASH_FIND_PTR(activity->threads, &thread, found);
+	if (!found) {
+		found = xcalloc(1, sizeof(*found));
+		found->key = thread;
+		HASH_ADD_PTR(activity->threads, key, found);
+	}
+	return found;
+}
+
+static struct irq_activity *of_irq(struct activity *activity, const char *name)
+{
+	struct irq_activity *found;
+
+	HASH_FIND_STR(activity->irqs, name, found);
+	if (!found) {
+		found = xcalloc(1, sizeof(*found));
+		found->name = xstrdup(name);
+		HASH_ADD_KEYPTR(hh, activity->irqs, found->name, strlen(name), found);
+	}
+	return found;
+}
+
+static void add_run(struct activity *activity, const struct tally_entry *entry)
+{
+	struct thread_activity *thread;
+
+	if (!entry->key.subject || thread_in_profiler(entry->key.subject))
+		return;
+	thread = of_thread(activity, entry->key.subject);
+	thread->cpu_s += to_seconds(entry->sums.ns);
+	thread->thread_wakeups += (double)entry->sums.count;
+}
+
+/* "timers" sums by thread and stack: the wake-ups, and the timeouts that they asked for. */
+static void add_wakeups(struct activity *activity, struct tally *timers,
+			const struct catalog *catalog, const struct tally_entry *entry)
+{
+	const struct cause *cause = entry->key.subject;
+	const struct wake_code *code = &cause->key.code;
+	struct verdict verdict;
+	struct sums *sums;
+
+	cause_judge(cause, catalog, &verdict);
+	if (streq(verdict.cause, "powerprof"))
+		return;
+	if (streq(verdict.kind, "irq"))
+		of_irq(activity, verdict.cause)->wakeups += (double)entry->sums.count;
+	if (!streq(verdict.kind, "user-timer") || !verdict.thread ||
+	    thread_in_kernel(verdict.thread))
+		return;
+	sums = tally_at(timers, tally_key(TALLY_WAKEUP, 0, code->stack, verdict.thread));
+	sums->count += entry->sums.count;
+	sums->value += (double)entry->sums.count * (double)code->timeout_ns / NS_PER_MS;
+}
+
+static void add_timer(struct activity *activity, const struct tally_entry *timer)
+{
+	struct thread_activity *thread = of_thread(activity, timer->key.subject);
+	double count = (double)timer->sums.count;
+
+	thread->timer_wakeups += count;
+	if (!timer->key.index || count <= thread->stack_wakeups)
+		return;
+	thread->stack = timer->key.index;
+	thread->stack_wakeups = count;
+	thread->timeout_ms = timer->sums.value / count;
+}
+
+void activity_gather(struct activity *activity, const struct stretch *stretch)
+{
+	struct tally timers = { 0 };
+
+	*activity = (struct activity){ 0 };
+	hash_for_each(entry, stretch->tally->entries) {
+		if (entry->key.kind == TALLY_RUN)
+			add_run(activity, entry);
+		else if (entry->key.kind == TALLY_WAKEUP && entry->key.subject)
+			add_wakeups(activity, &timers, stretch->catalog, entry);
+	}
+	hash_for_each(timer, timers.entries)
+		add_timer(activity, timer);
+	tally_release(&timers);
+}
+
+static void free_irq(struct irq_activity *irq)
+{
+	free(irq->name);
+	free(irq);
+}
+
+void activity_release(struct activity *activity)
+{
+	hash_release(activity->threads, free);
+	hash_release(activity->irqs, free_irq);
+}
+
+char *thread_title(const struct thread *thread)
+{
+	const char *name = thread_name(thread) ?: "(unknown)";
+	const char *process = thread_process_name(thread);
+
+	return !process || streq(process, name) ? xstrdup(name)
+						: xasprintf("%s of %s", name, process);
+}
+
+char *thread_numbers(const struct thread *thread)
+{
+	double pid = thread_pid(thread), tid = thread_tid(thread);
+
+	if (isnan(pid) || isnan(tid))
+		return xstrdup("The thread");
+	return pid == tid ? xasprintf("Pid %.0f", pid)
+			  : xasprintf("Thread %.0f of pid %.0f", tid, pid);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What each thread and each interrupt line did in a stretch, summed over the CPUs. */
+#ifndef ADVICE_ACTIVITY_H
+#define ADVICE_ACTIVITY_H
+
+#include "analysis/stretch.h"
+
+struct thread_activity {
+	const struct thread *key;
+	double cpu_s;
+	double thread_wakeups; /* times that it became runnable */
+	double timer_wakeups;  /* of a CPU, by its timers */
+	/* The code behind most of the last, if stacks were collected. */
+	uint32_t stack;
+	double stack_wakeups, timeout_ms;
+	UT_hash_handle hh;
+};
+
+struct irq_activity {
+	char *name; /* as the cause of a wake-up */
+	double wakeups;
+	UT_hash_handle hh;
+};
+
+/* The profiler's own threads are left out. */
+struct activity {
+	struct thread_activity *threads;
+	struct irq_activity *irqs;
+};
+
+void activity_gather(struct activity *activity, const struct stretch *stretch);
+void activity_release(struct activity *activity);
+
+/* "redis-server", or "bio_aof of redis-server". The caller frees it. */
+char *thread_title(const struct thread *thread);
+/* "Thread 12 of pid 10", or "Pid 10" for its first. The caller frees it. */
+char *thread_numbers(const struct thread *thread);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "advice/advice.h"
+
+#include "advice/rule.h"
+#include "analysis/figures.h"
+
+#define HIGH_SCORE 50
+#define MEDIUM_SCORE 25
+
+#define POINT_TO_RULE(name) &name##_rule,
+static const struct rule *const rules[] = { RULES(POINT_TO_RULE) };
+
+static const struct column columns[] = {
+	{ .name = "finding", COLUMN_TEXT },
+	{ .name = "rule", COLUMN_TEXT },
+	{ .name = "severity", COLUMN_TEXT, MERGE_SAME },
+	{ .name = "score", COLUMN_INTEGER, MERGE_MAX },
+	{ .name = "evidence", COLUMN_TEXT, MERGE_SAME },
+	{ .name = "remedy", COLUMN_TEXT, MERGE_SAME },
+	{ .name = "command", COLUMN_TEXT, MERGE_SAME },
+};
+
+struct found {
+	char *key;
+	struct finding worst;
+	const struct rule *rule;
+	size_t others;
+	UT_hash_handle hh;
+};
+
+static void finding_release(struct finding *finding)
+{
+	free(finding->finding);
+	free(finding->evidence);
+	free(finding->remedy);
+	free(finding->command);
+}
+
+void advice_add(struct advice *advice, struct finding finding)
+{
+	struct found *found;
+
+	HASH_FIND_STR(advice->found, finding.finding, found);
+	if (!found) {
+		found = xcalloc(1, sizeof(*found));
+		*found = (struct found){ xstrdup(finding.finding), finding, .rule = advice->rule };
+		HASH_ADD_KEYPTR(hh, advice->found, found->key, strlen(found->key), found);
+		return;
+	}
+	found->others++;
+	if (finding.score > found->worst.score) {
+		finding_release(&found->worst);
+		found->worst = finding;
+	} else {
+		finding_release(&finding);
+	}
+}
+
+void advice_report(const struct advice *advice, const char *name, struct query query,
+		   struct table *table)
+{
+	struct report_input input = *advice->input;
+
+	input.query = &query;
+	free(report_run(report_named(name), &input, table));
+}
+
+char *advice_report_command(const struct advice *advice, const char *report)
+{
+	const struct search *search = advice->input->search;
+	AUTO_FREE char *result = search && search->result ? shell_word(search->result) : NULL;
+
+	return result ? xasprintf("powerprof -report %s -r %s", report, result) : NULL;
+}
+
+static void add_row(struct table *table, const struct found *found)
+{
+	const struct finding *worst = &found->worst;
+	double score = round(fmin(fmax(worst->score, 1), 100));
+	const char *severity = score >= HIGH_SCORE     ? "high"
+			       : score >= MEDIUM_SCORE ? "medium"
+						       : "low";
+	AUTO_FREE char *evidence = found->others ? xasprintf("%s This is the worst of %zu alike.",
+							     worst->evidence, found->others + 1)
+						 : xstrdup(worst->evidence);
+
+	TABLE_ROW(table, TEXT(worst->finding), TEXT(found->rule->name), TEXT(severity),
+		  NUMBER(score), TEXT(evidence), TEXT(worst->remedy), TEXT(worst->command));
+}
+
+static void free_found(struct found *found)
+{
+	finding_release(&found->worst);
+	free(found->key);
+	free(found);
+}
+
+/* Marks the rules that lack this need as "skipped", and adds a sentence on them. */
+static void skip_for(const struct advice *advice, enum need need, bool *skipped, char **sentences)
+{
+	AUTO_FREE char *why = advice_lacks(advice, need), *names = NULL, *sentence = NULL;
+
+	for (size_t i = 0; why && i < ARRAY_SIZE(rules); i++) {
+		if (skipped[i] || !(rules[i]->needs & need))
+			continue;
+		skipped[i] = true;
+		append_text(&names, ", ", rules[i]->name);
+	}
+	if (!names)
+		return;
+	sentence = xasprintf("%s (%s)", names, why);
+	append_text(sentences, "; ", sentence);
+}
+
+/* Returns which rules could not be checked and why, or NULL. */
+static char *check_rules(struct advice *advice)
+{
+	bool skipped[ARRAY_SIZE(rules)] = { 0 };
+	unsigned int needs = 0;
+	char *unchecked = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		needs |= rules[i]->needs;
+	for (unsigned int need = 1; need <= needs; need <<= 1)
+		skip_for(advice, need, skipped, &unchecked);
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		advice->rule = rules[i];
+		if (!skipped[i])
+			rules[i]->check(advice);
+	}
+	return unchecked;
+}
+
+void build_advice(struct table *table, const struct report_input *input)
+{
+	struct stretch stretch = *input->stretches;
+	struct advice advice = { input, input->catalog, &stretch,
+				 .seconds = stretch_seconds(&stretch),
+				 .cpus = usage_by_cpu(&stretch) };
+	AUTO_FREE char *unchecked = NULL;
+	struct figures figures;
+
+	/* No rule asks whose energy it was, and that takes the longest to work out. */
+	stretch.attribution = NULL;
+	figures_compute(&figures, &stretch);
+	advice.watched_s = figures.watched_s;
+	activity_gather(&advice.activity, &stretch);
+	unchecked = check_rules(&advice);
+
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+	table->order = "score";
+	hash_for_each(found, advice.found)
+		add_row(table, found);
+	if (unchecked)
+		table->warning = xasprintf("%sNot checked: %s.",
+					   advice.found ? "" : "No findings. ", unchecked);
+	else if (!advice.found)
+		table->warning = xstrdup("No findings, and every rule was checked.");
+	hash_release(advice.found, free_found);
+	activity_release(&advice.activity);
+	free(advice.cpus);
+}

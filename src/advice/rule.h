@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a rule sees, and how it reports. A new one is a file in rules/, and a word in RULES. */
+#ifndef ADVICE_RULE_H
+#define ADVICE_RULE_H
+
+#include "advice/activity.h"
+#include "analysis/usage.h"
+#include "report/reports.h"
+#include "report/shell_word.h"
+#include "sdk/topology.h"
+
+#define RULES(each) each(polling) each(shared_timers) each(spinning)
+
+/* The data that a rule may need. Without it, the rule is listed as not checked. */
+enum need {
+	NEEDS_TIME = 1 << 0, /* long enough for rates and shares to mean something */
+	NEEDS_TRACE = 1 << 1,
+	NEEDS_IDLE_STATES = 1 << 2,
+	NEEDS_CORE_STATES = 1 << 3,
+	NEEDS_PACKAGE_STATES = 1 << 4,
+	NEEDS_THROTTLING = 1 << 5,
+	NEEDS_DEVICES = 1 << 6,
+	NEEDS_SUSPEND_DEPTH = 1 << 7,
+	NEEDS_SETTINGS = 1 << 8,
+	NEEDS_GOVERNOR = 1 << 9,
+	NEEDS_LATENCY_LIMIT = 1 << 10,
+	NEEDS_LOAD = 1 << 11,
+};
+
+struct advice {
+	const struct report_input *input;
+	const struct catalog *catalog;
+	const struct stretch *stretch;
+	double seconds;	    /* that were measured */
+	double watched_s;   /* what counts of wake-ups are over */
+	struct usage *cpus; /* one for each below the catalog's "cpu_end" */
+	struct activity activity;
+
+	const struct rule *rule; /* that is being checked */
+	struct found *found;
+};
+
+struct rule {
+	const char *name;
+	unsigned int needs;
+	void (*check)(struct advice *advice);
+};
+
+#define DECLARE_RULE(name) extern const struct rule name##_rule;
+RULES(DECLARE_RULE)
+
+struct finding {
+	double score;  /* from 0 to 100; it ranks findings, and measures nothing */
+	char *finding; /* without figures or pids, so that it reads the same in the next run */
+	char *evidence, *remedy;
+	char *command; /* for a shell, with every name quoted; may be NULL */
+};
+
+/* Takes the texts over. Of findings that read the same, the worst stands for all. */
+void advice_add(struct advice *advice, struct finding finding);
+/* Why this need is not met, or NULL if it is. The caller frees it. */
+char *advice_lacks(const struct advice *advice, enum need need);
+
+/* Runs another report on the same stretch. */
+void advice_report(const struct advice *advice, const char *name, struct query query,
+		   struct table *table);
+/* The command line that prints a report of this result. The caller frees it. */
+char *advice_report_command(const struct advice *advice, const char *report);
+
+/* Grows by 25 with each tenfold of wake-ups a second: 10 at 10, and 60 at 1000. */
+static inline double score_of_rate(double per_second)
+{
+	return 25 * log10(per_second) - 15;
+}
+
+#endif
