@@ -11,6 +11,7 @@ struct decoder {
 	ZSTD_DCtx *decompressor;
 	struct cursor cursors[SECTION_COUNT];
 	bool overran;
+	int64_t allowance; /* of unpacked bytes; what one chunk leaves goes to the next */
 	struct time_slot slots[TIME_SLOTS];
 	uint8_t sections[SECTION_COUNT][MAX_SECTION_BYTES];
 };
@@ -20,6 +21,7 @@ struct decoder *decoder_new(void)
 	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
 
 	decoder->decompressor = ZSTD_createDCtx();
+	decoder->allowance = FREE_EXPANSION_BYTES;
 	return decoder;
 }
 
@@ -69,7 +71,7 @@ static const char *get_text(struct decoder *decoder)
 	if (!get_byte(decoder, SECTION_FIELDS))
 		return NULL;
 	text = cursor->at;
-	nul = memchr(text, '\0', cursor->end - text);
+	nul = memchr(text, '\0', MIN(cursor->end - text, MAX_TEXT_BYTES + 1));
 	if (!nul) {
 		decoder->overran = true;
 		return NULL;
@@ -123,9 +125,11 @@ static bool unpack_sections(struct decoder *decoder, const uint8_t *payload, siz
 		if (ZSTD_isError(frame) || !decoder->decompressor)
 			return false;
 		length = ZSTD_decompressDCtx(decoder->decompressor, decoder->sections[i],
-					     MAX_SECTION_BYTES, payload, frame);
+					     MIN(decoder->allowance, MAX_SECTION_BYTES), payload,
+					     frame);
 		if (ZSTD_isError(length))
 			return false;
+		decoder->allowance -= (int64_t)length;
 		decoder->cursors[i] =
 			(struct cursor){ decoder->sections[i], decoder->sections[i] + length };
 		payload += frame;
@@ -140,14 +144,17 @@ bool decode_payload(struct decoder *decoder, const uint8_t *payload, size_t size
 	const struct cursor *fields = &decoder->cursors[SECTION_FIELDS];
 	struct pp_record record;
 
+	decoder->allowance += MAX_EXPANSION * (int64_t)size;
 	if (!unpack_sections(decoder, payload, size))
 		return false;
 	memset(decoder->slots, 0, sizeof(decoder->slots));
 	decoder->overran = false;
 	while (fields->at < fields->end) {
 		get_record(decoder, &record);
-		if (decoder->overran || record.cpu >= PP_MAX_CPUS)
+		if (decoder->overran || record.cpu >= PP_MAX_CPUS ||
+		    decoder->allowance < RECORD_WEIGHT)
 			return false;
+		decoder->allowance -= RECORD_WEIGHT;
 		sink->record(sink, &record);
 	}
 	return true;

@@ -8,6 +8,8 @@
 #include <powerprof/record.h>
 
 #define RECORDING_NAME "recording"
+/* In place of a recording, in a folder that holds the results of several runs. */
+#define RUNS_NAME "runs"
 #define FORMAT_MAJOR 1
 #define FORMAT_MINOR 0
 
@@ -17,6 +19,13 @@
 /* Limits that a reader enforces, several times what the writer makes. */
 #define MAX_SECTION_BYTES (1U << 20)
 #define MAX_PAYLOAD_BYTES (4 * MAX_SECTION_BYTES)
+/*
+ * So that a small file cannot fill the memory: what a chunk unpacks to, and a weight for each
+ * record, may come to this many times its payload. The writer pads a chunk that would pass it.
+ */
+#define MAX_EXPANSION 512
+#define RECORD_WEIGHT 128
+#define FREE_EXPANSION_BYTES (64 << 20)
 
 /* Written in this order, so that what a record refers to is always read before it. */
 enum stream {

@@ -11,6 +11,7 @@
 struct chunk {
 	uint8_t *end[SECTION_COUNT];
 	uint64_t first, last;
+	size_t records;
 	struct time_slot slots[TIME_SLOTS];
 	uint8_t section[SECTION_COUNT][SECTION_ROOM];
 };
@@ -31,6 +32,7 @@ static void reset_chunk(struct chunk *chunk)
 		chunk->end[i] = chunk->section[i];
 	chunk->first = UINT64_MAX;
 	chunk->last = 0;
+	chunk->records = 0;
 	memset(chunk->slots, 0, sizeof(chunk->slots));
 }
 
@@ -70,6 +72,16 @@ static void write_output(struct writer *writer, size_t size)
 	writer->bytes += size;
 }
 
+/* Measured times never pack this well, but the even steps of an imported log can. */
+static size_t least_size(const struct chunk *chunk)
+{
+	size_t weight = chunk->records * RECORD_WEIGHT;
+
+	for (int i = 0; i < SECTION_COUNT; i++)
+		weight += section_size(chunk, i);
+	return CHUNK_HEADER_SIZE + howmany(weight, MAX_EXPANSION);
+}
+
 static void write_chunk(struct writer *writer, enum stream stream, uint64_t watermark)
 {
 	struct chunk *chunk = &writer->chunks[stream];
@@ -92,6 +104,8 @@ static void write_chunk(struct writer *writer, enum stream stream, uint64_t wate
 		else
 			size += frame;
 	}
+	while (size < least_size(chunk))
+		writer->output[size++] = 0;
 	header.sequence = writer->sequence++;
 	header.payload_size = size - CHUNK_HEADER_SIZE;
 	header.first = empty ? 0 : chunk->first;
@@ -185,6 +199,7 @@ void writer_add(struct writer *writer, const struct pp_record *record)
 	for (unsigned int i = 0; i < texts; i++)
 		at = put_text(at, record->text[i]);
 	chunk->end[SECTION_FIELDS] = at;
+	chunk->records++;
 
 	if (section_size(chunk, SECTION_FIELDS) >= SECTION_FULL ||
 	    section_size(chunk, SECTION_TIME_HIGH) >= SECTION_FULL)
