@@ -58,6 +58,23 @@ static char *survey(struct reader *reader, const char *result)
 			 reader->size ? "damaged, or not powerprof's" : "empty");
 }
 
+static bool holds(const char *folder, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
+
+	return !access(path, F_OK);
+}
+
+static char *why_unopened(const char *result, int error)
+{
+	if ((error != ENOENT && error != ENOTDIR) || access(result, F_OK))
+		return xasprintf("cannot open the result %s: %s", result, strerror(error));
+	if (holds(result, RUNS_NAME))
+		return xasprintf("%s holds several runs; name one, such as %s/%srun-001", result,
+				 result, holds(result, "A") ? "A/" : "");
+	return xasprintf("%s is not a result folder: it has no file named " RECORDING_NAME, result);
+}
+
 struct reader *reader_open(const char *result, char **error)
 {
 	return reader_open_file(result, RECORDING_NAME, error);
@@ -66,19 +83,12 @@ struct reader *reader_open(const char *result, char **error)
 struct reader *reader_open_file(const char *result, const char *name, char **error)
 {
 	AUTO_FREE char *path = xasprintf("%s/%s", result, name);
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	struct reader *reader;
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) || !S_ISREG(status.st_mode)) {
-		bool other_thing =
-			fd >= 0 || ((errno == ENOENT || errno == ENOTDIR) && !access(result, F_OK));
-
-		*error = other_thing ? xasprintf("%s is not a result folder: it has no file "
-						 "named " RECORDING_NAME,
-						 result)
-				     : xasprintf("cannot open the result %s: %s", result,
-						 strerror(errno));
+		*error = why_unopened(result, fd < 0 ? errno : ENOENT);
 		close_descriptor(&fd);
 		return NULL;
 	}

@@ -104,6 +104,29 @@ static bool is_empty_folder(int folder)
 	return entries <= 2;
 }
 
+/* Like the kernel with files in /tmp: whoever put it there could swap what we write into it. */
+static bool is_planted(int folder, uid_t owner)
+{
+	struct stat own, parent;
+
+	return !fstat(folder, &own) && !fstatat(folder, "..", &parent, 0) &&
+	       (parent.st_mode & S_ISVTX) && (parent.st_mode & S_IWOTH) && own.st_uid != owner &&
+	       own.st_uid != geteuid() && own.st_uid != parent.st_uid;
+}
+
+/* These fail on file systems without owners or modes, where nothing more can be done. */
+static void make_private(const struct result *result, int recording, uid_t owner, gid_t group)
+{
+	struct stat folder;
+
+	/* An empty /tmp serves others too, and closing root's folder would shut the owner out. */
+	if (result->made_folder || (!fstat(result->folder, &folder) && folder.st_uid == owner &&
+				    !(folder.st_mode & S_ISVTX)))
+		fchmod(result->folder, 0700);
+	if (!fchown(recording, owner, group) && result->made_folder)
+		(void)!fchown(result->folder, owner, group);
+}
+
 int result_create(struct result *result, const char *pattern, const char *type, uid_t owner,
 		  gid_t group, char **error)
 {
@@ -128,17 +151,18 @@ int result_create(struct result *result, const char *pattern, const char *type, 
 				   result->path);
 		return -1;
 	}
+	if (!result->made_folder && is_planted(result->folder, owner)) {
+		*error = xasprintf("%s is another user's folder; give -r another name",
+				   result->path);
+		return -1;
+	}
 	fd = openat(result->folder, RECORDING_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	failure = errno;
 	if (fd < 0)
 		goto failed;
 
-	/* These fail on file systems without owners, modes or locks, where nothing more can be
-	 * done. */
 	flock(fd, LOCK_EX);
-	fchmod(result->folder, 0700);
-	if (!fchown(fd, owner, group) && result->made_folder)
-		(void)!fchown(result->folder, owner, group);
+	make_private(result, fd, owner, group);
 	return fd;
 
 failed:
@@ -152,7 +176,8 @@ void result_hand_over(int folder, int fd)
 {
 	struct stat status;
 
-	if (!fstat(folder, &status))
+	if (!fstatat(folder, RECORDING_NAME, &status, AT_SYMLINK_NOFOLLOW) ||
+	    !fstat(folder, &status))
 		(void)!fchown(fd, status.st_uid, status.st_gid);
 }
 
@@ -200,12 +225,12 @@ static char *newest_matching(const char *pattern)
 	char *folder = NULL;
 	glob_t found;
 
-	pp_glob(&found, "%s/" RECORDING_NAME, pattern);
+	pp_glob(&found, "%s/{" RECORDING_NAME "," RUNS_NAME "}", pattern);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		struct stat status;
 		double time;
 
-		if (stat(found.gl_pathv[i], &status))
+		if (stat(found.gl_pathv[i], &status) || !S_ISREG(status.st_mode))
 			continue;
 		time = (double)status.st_mtim.tv_sec + to_seconds(status.st_mtim.tv_nsec);
 		if (!newest || time >= newest_time) {
