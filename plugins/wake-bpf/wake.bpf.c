@@ -61,7 +61,7 @@ REDUCER_INLINE struct pp_event *reducer_reserve(struct pp_reducer *cpu)
 	struct shared_cpu *ring = (struct shared_cpu *)cpu;
 	__u32 cell = ring->first_cell + (ring->head & (ring_cells - 1));
 
-	if (ring->head - *(volatile __u32 *)&ring->tail >= ring_cells)
+	if (RARELY(ring->head - *(volatile __u32 *)&ring->tail >= ring_cells))
 		return NULL;
 	return bpf_map_lookup_elem(&cells, &cell);
 }
@@ -72,7 +72,7 @@ REDUCER_INLINE void reducer_commit(struct pp_reducer *cpu)
 
 	reducer_advance(&ring->head);
 	/* By a message too short to be about a task. */
-	if (ring_calls_reader(ring, ring_cells))
+	if (RARELY(ring_calls_reader(ring, ring_cells)))
 		bpf_ringbuf_output(&messages, &ring->rung, sizeof(ring->rung), BPF_RB_FORCE_WAKEUP);
 }
 
@@ -161,7 +161,7 @@ static __always_inline void introduce(struct task_struct *task)
 {
 	struct task_message *message;
 
-	if (is_described(task->pid))
+	if (!RARELY(!is_described(task->pid)))
 		return;
 	message = begin_message(task, sizeof(*message));
 	if (message)
@@ -237,7 +237,7 @@ int BPF_PROG(sched_switch, bool preempt, struct task_struct *prev, struct task_s
 
 	/* Nearly always, one was introduced when it began to run and the other when it was woken.
 	 */
-	if ((__u32)prev->pid != cpu->tid)
+	if (RARELY((__u32)prev->pid != cpu->tid))
 		introduce(prev);
 	if (reducer_slot(cpu, next->pid)->tid != (__u32)next->pid)
 		introduce(next);
@@ -247,7 +247,8 @@ int BPF_PROG(sched_switch, bool preempt, struct task_struct *prev, struct task_s
 
 static __always_inline int waking(struct task_struct *task)
 {
-	__u32 tid = task->pid, running = bpf_get_current_pid_tgid();
+	/* New kernels inline this helper, and a call is dear where returns are guarded. */
+	__u32 tid = task->pid, running = bpf_get_current_task_btf()->pid;
 
 	THIS_CPU(cpu);
 	if (tid == running)

@@ -13,6 +13,8 @@
 #include "sdk/reducer_state.h"
 
 #define REDUCER_INLINE static inline __attribute__((always_inline))
+/* Keeps the usual path short and straight: after a sleep, no cache or predictor is warm. */
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 REDUCER_INLINE __u64 reducer_now(struct pp_reducer *cpu);
 /* Room for one event, or NULL if the buffer is full. */
@@ -54,7 +56,7 @@ REDUCER_INLINE struct pp_event *reducer_reserve_span(struct pp_reducer *cpu, __u
 {
 	struct pp_event *event = reducer_reserve(cpu);
 
-	if (event && cpu->gap_start) {
+	if (RARELY(event && cpu->gap_start)) {
 		event->kind = PP_EVENT_GAP;
 		event->start = cpu->gap_start;
 		event->end = start;
@@ -63,7 +65,7 @@ REDUCER_INLINE struct pp_event *reducer_reserve_span(struct pp_reducer *cpu, __u
 		reducer_commit(cpu);
 		event = reducer_reserve(cpu);
 	}
-	if (!event) {
+	if (RARELY(!event)) {
 		cpu->lost++;
 		reducer_open_gap(cpu, start, 0);
 	}
@@ -121,7 +123,7 @@ REDUCER_INLINE void reducer_missed_switch(struct pp_reducer *cpu)
 /* The run passes to "tid" if that is not who we thought: after a missed switch, or an exec. */
 REDUCER_INLINE void reducer_running(struct pp_reducer *cpu, __u32 tid)
 {
-	if (tid == cpu->tid || !tid || !cpu->tid)
+	if (!RARELY(tid != cpu->tid && tid && cpu->tid))
 		return;
 	if (cpu->run_flags & PP_SPAN_WOKEN)
 		reducer_emit_wake(cpu, cpu->tid);
@@ -171,7 +173,7 @@ REDUCER_INLINE void reducer_idle_enter(struct pp_reducer *cpu, __u32 state)
 	reducer_advance(&cpu->sequence);
 	if (cpu->phase != PP_PHASE_AWAKE)
 		reducer_emit_sleep(cpu);
-	if (cpu->tid)
+	if (RARELY(cpu->tid))
 		reducer_missed_switch(cpu);
 	cpu->sleep = (struct pp_event){ .kind = PP_EVENT_SLEEP, .start = now, .state = state };
 	cpu->phase = PP_PHASE_ASLEEP;
@@ -312,7 +314,7 @@ REDUCER_INLINE void reducer_waking(struct pp_reducer *cpu, __u32 tid)
 		cpu->sleep.tid = tid;
 
 	/* A wake-up is normally one bit of the run that follows. A displaced one goes alone. */
-	if (slot->tid)
+	if (RARELY(slot->tid))
 		reducer_emit_wake(cpu, slot->tid);
 	slot->origin = origin;
 	slot->id = id;
@@ -342,7 +344,7 @@ REDUCER_INLINE void reducer_switch(struct pp_reducer *cpu, __u32 prev, bool exit
 	__u64 now = reducer_now(cpu);
 
 	reducer_advance(&cpu->sequence);
-	if (cpu->phase == PP_PHASE_ASLEEP) {
+	if (RARELY(cpu->phase == PP_PHASE_ASLEEP)) {
 		cpu->sleep.end = now;
 		cpu->phase = PP_PHASE_WOKE;
 	}
@@ -352,7 +354,7 @@ REDUCER_INLINE void reducer_switch(struct pp_reducer *cpu, __u32 prev, bool exit
 		reducer_emit_sleep(cpu);
 
 	reducer_running(cpu, prev);
-	if (prev != cpu->tid)
+	if (RARELY(prev != cpu->tid))
 		reducer_missed_switch(cpu);
 	else if (prev)
 		reducer_emit_run(cpu, prev, cpu->run_flags | (exited ? PP_SPAN_EXITED : 0), now);
