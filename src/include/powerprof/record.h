@@ -87,6 +87,14 @@ enum pp_module_kind {
 	PP_MODULE_JIT,
 };
 
+/* What the addresses of a module's sites count from. */
+enum pp_module_base {
+	PP_BASE_OWN, /* as its kind says */
+	PP_BASE_FILE_OFFSET,
+	PP_BASE_TEXT, /* the kernel's symbol _text */
+	PP_BASE_STEXT,
+};
+
 /* How much of a module was found when finalizing. */
 enum pp_module_detail {
 	PP_DETAIL_NOTHING,
@@ -210,7 +218,7 @@ struct pp_record {
 				tid; /* "tid" ran, and the switch away from it went unseen */
 		} cpu_gap;
 		struct {
-			uint64_t id, kind;
+			uint64_t id, kind, base;
 		} module; /* name (its path), subject (its build-id), reason (why it is unusable) */
 		struct {
 			uint64_t id, detail;
@@ -230,6 +238,7 @@ struct pp_record {
 		} stack_use;
 		struct {
 			uint64_t local_tid, stack;
+			uint64_t weight; /* in 1024ths of the usual sample; 0 is the usual */
 		} code_sample;
 		struct {
 			uint64_t khz;
