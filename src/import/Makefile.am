@@ -1,4 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 powerprof_SOURCES += src/cli/import.c src/cli/import.h
-src_libcore_a_SOURCES += src/record/perfetto.h
