@@ -156,6 +156,9 @@ void catalog_add(struct catalog *catalog, const struct pp_record *record)
 	case PP_RECORD_WAKELOCK:
 		devices_describe(&catalog->devices, record);
 		break;
+	case PP_RECORD_SETTING:
+		settings_add(&catalog->settings, record);
+		break;
 	case PP_RECORD_EDGE:
 		schedule_add_edge(&catalog->schedule, record->edge.type, record->time,
 				  record->name);
@@ -197,6 +200,7 @@ void catalog_release(struct catalog *catalog)
 	tasks_release(&catalog->tasks);
 	code_release(&catalog->code);
 	devices_release(&catalog->devices);
+	settings_release(&catalog->settings);
 	for (unsigned int cpu = 0; cpu < catalog->cpu_end; cpu++)
 		for (int i = 0; i < PP_MAX_IDLE_STATES; i++)
 			free(catalog->cpus[cpu].states[i].name);
@@ -265,9 +269,15 @@ bool catalog_provides(const struct catalog *catalog, const char *provides)
 	return false;
 }
 
+bool catalog_lacks(const struct catalog *catalog, const char *what)
+{
+	return list_has(catalog_info(catalog, "lacks"), what);
+}
+
 bool catalog_is_complete(const struct catalog *catalog)
 {
-	return catalog->ended && !catalog->damaged_places && !catalog->schedule.data_limit;
+	return catalog->ended && !catalog->damaged_places && !catalog->schedule.data_limit &&
+	       !catalog_info(catalog, "cut_off");
 }
 
 /* Without a driver, the kernel reports 0 for its polling loop and 1 for its default halt. */

@@ -6,6 +6,7 @@
 #include "analysis/code.h"
 #include "analysis/devices.h"
 #include "analysis/schedule.h"
+#include "analysis/settings.h"
 #include "analysis/tasks.h"
 
 #include <powerprof/plugin.h>
@@ -50,6 +51,7 @@ struct catalog {
 	struct tasks tasks;
 	struct code code;
 	struct devices devices;
+	struct settings settings;
 	struct cpu_info *cpus;
 	unsigned int cpu_end, cpu_count, traced_count;
 	struct counter_info *counters, *series;
@@ -82,6 +84,9 @@ const char *catalog_symbol(const struct catalog *catalog, uint64_t id);
 const char *catalog_irq(const struct catalog *catalog, uint64_t irq);
 
 bool catalog_provides(const struct catalog *catalog, const char *provides);
+/* Whether it was imported from a file without this: a word of the "lacks" of powerprof-result(5).
+ */
+bool catalog_lacks(const struct catalog *catalog, const char *what);
 bool catalog_is_complete(const struct catalog *catalog);
 bool catalog_state_polls(const struct catalog *catalog, unsigned int cpu, unsigned int state);
 /* "buffer" is used for a state without a name. */

@@ -65,6 +65,11 @@ static void judge_work(const struct evidence *evidence, const struct catalog *ca
 	say(verdict, "workqueue", "%s", verdict->callback ?: "(unnamed work)");
 }
 
+static bool wakes_user(const struct evidence *evidence)
+{
+	return evidence->thread && !thread_in_kernel(evidence->thread);
+}
+
 static void judge_timer(const struct evidence *evidence, const struct catalog *catalog,
 			struct verdict *verdict)
 {
@@ -81,18 +86,17 @@ static void judge_timer(const struct evidence *evidence, const struct catalog *c
 		{ "io_timeout_fn", "io_uring timeout", true },
 	};
 	const char *callback = catalog_symbol(catalog, evidence->origin_id);
-	bool wakes_user = evidence->thread && !thread_in_kernel(evidence->thread);
 
 	if (evidence->work && (!callback || streq(callback, "delayed_work_timer_fn"))) {
 		judge_work(evidence, catalog, verdict);
 		return;
 	}
 	verdict->callback = callback;
-	say(verdict, wakes_user ? "user-timer" : "kernel-timer", "%s",
+	say(verdict, wakes_user(evidence) ? "user-timer" : "kernel-timer", "%s",
 	    callback ?: "(unnamed timer)");
 	for (size_t i = 0; i < ARRAY_SIZE(user_timers); i++)
 		if (streq(callback, user_timers[i].callback) &&
-		    (wakes_user || user_timers[i].always_user))
+		    (wakes_user(evidence) || user_timers[i].always_user))
 			say(verdict, "user-timer", "%s", user_timers[i].meaning);
 }
 
@@ -115,12 +119,16 @@ static void judge_softirq(uint32_t vector, struct verdict *verdict)
 }
 
 /* When all that is known is how the CPU was interrupted. */
-static void judge_entry(const struct evidence *evidence, enum pp_entry entry,
-			struct verdict *verdict)
+static void judge_entry(const struct evidence *evidence, const struct catalog *catalog,
+			enum pp_entry entry, struct verdict *verdict)
 {
 	switch (entry) {
 	case PP_ENTRY_TIMER:
-		say(verdict, "kernel-timer", "timer interrupt with nothing due");
+		if (catalog_lacks(catalog, "timers"))
+			say(verdict, wakes_user(evidence) ? "user-timer" : "kernel-timer",
+			    "(timers were not traced)");
+		else
+			say(verdict, "kernel-timer", "timer interrupt with nothing due");
 		break;
 	case PP_ENTRY_RESCHEDULE:
 		say(verdict, "ipi", "reschedule");
@@ -139,8 +147,11 @@ static void judge_entry(const struct evidence *evidence, enum pp_entry entry,
 		say(verdict, "irq", "thermal");
 		break;
 	default:
-		say(verdict, evidence->thread ? "task" : "unknown", "%s",
-		    evidence->thread ? "woken by (unknown)" : "(unknown)");
+		if (catalog_lacks(catalog, "interrupts"))
+			say(verdict, "unknown", "(interrupts were not traced)");
+		else
+			say(verdict, evidence->thread ? "task" : "unknown", "%s",
+			    evidence->thread ? "woken by (unknown)" : "(unknown)");
 	}
 }
 
@@ -177,11 +188,14 @@ void cause_judge(const struct cause *cause, const struct catalog *catalog, struc
 		judge_work(evidence, catalog, verdict);
 	} else if (evidence->origin == PP_ORIGIN_TASK) {
 		verdict->waker = evidence->waker;
-		say(verdict, "task", "woken by %s", thread_name(evidence->waker) ?: "(unknown)");
+		/* Some traces do not tell a thread from an interrupt that came while it ran. */
+		say(verdict, "task",
+		    catalog_lacks(catalog, "contexts") ? "woken while %s ran" : "woken by %s",
+		    thread_name(evidence->waker) ?: "(unknown)");
 	} else if (evidence->origin == PP_ORIGIN_SOFTIRQ) {
 		judge_softirq(evidence->origin_id, verdict);
 	} else {
-		judge_entry(evidence, entry, verdict);
+		judge_entry(evidence, catalog, entry, verdict);
 	}
 	/* The second is the timer that samples code. */
 	if (thread_in_profiler(verdict->thread) ||

@@ -25,7 +25,8 @@ static void add_module(struct code *code, const struct pp_record *record)
 		xstrdup(record->name),
 		xstrdup(record->subject),
 		xstrdup(record->reason),
-		.unnamed = xasprintf("(no symbol in %s)", basename(record->name))
+		.unnamed = xasprintf("(no symbol in %s)", basename(record->name)),
+		.base = record->module.base,
 	};
 	hash_add(code->modules, module);
 }

@@ -14,6 +14,7 @@ struct module {
 	char *trouble; /* why it could not be identified */
 	char *unnamed; /* what its code without a symbol goes by */
 	enum pp_module_detail detail;
+	enum pp_module_base base;
 	UT_hash_handle hh;
 };
 

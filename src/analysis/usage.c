@@ -81,12 +81,16 @@ static void add_entry(struct usage *usage, const struct catalog *catalog,
 	}
 }
 
-static void settle(struct usage *usage)
+static void settle(struct usage *usage, const struct catalog *catalog)
 {
 	for (int i = 0; i < PP_MAX_IDLE_STATES; i++)
 		usage->idle += usage->states[i].seconds;
 	usage->has_states = usage->traced || usage->statistics_seconds > 0;
-	if (usage->traced) {
+	if (usage->traced && catalog_lacks(catalog, "sleeps")) {
+		/* All that is known is when the idle task ran. */
+		usage->has_states = false;
+		memset(usage->states, 0, sizeof(usage->states));
+	} else if (usage->traced) {
 		add_wakeups(usage, 0);
 	} else if (usage->has_states) {
 		/* Credit that came late is spread evenly, so a short stretch can get too much. */
@@ -118,7 +122,7 @@ struct usage *usage_by_cpu(const struct stretch *stretch)
 			add_entry(&cpus[cpu], catalog, entry);
 	}
 	for (unsigned int cpu = 0; cpu < catalog->cpu_end; cpu++)
-		settle(&cpus[cpu]);
+		settle(&cpus[cpu], catalog);
 	return cpus;
 }
 
@@ -128,7 +132,7 @@ struct usage usage_of_machine(const struct stretch *stretch)
 
 	hash_for_each(entry, stretch->tally->entries)
 		add_entry(&usage, stretch->catalog, entry);
-	settle(&usage);
+	settle(&usage, stretch->catalog);
 	return usage;
 }
 

@@ -28,6 +28,10 @@ static void find_in_recording(struct caveats *caveats, const struct catalog *cat
 				      "disk filled up or the file was "
 				      "truncated. The figures cover its first %.1f s.",
 				      known));
+	if (catalog_info(catalog, "cut_off"))
+		caveats_add(caveats, xasprintf("The imported file is cut off %s. The figures cover "
+					       "what came before.",
+					       catalog_info(catalog, "cut_off")));
 	if (catalog->damaged_places)
 		caveats_add(caveats,
 			    xasprintf("This result is damaged: %" PRIu64
@@ -83,11 +87,14 @@ static void find_in_figures(struct caveats *caveats, const struct stretch *stret
 	figures_compute(&figures, stretch);
 	unseen = 1 - figures.watched_s / figures.duration_s;
 	if (figures.lost_records > 0)
-		caveats_add(caveats,
-			    xasprintf("%.0f records were lost, as the collector could not keep "
-				      "up. Counts are too low by "
-				      "what they held.",
-				      figures.lost_records));
+		caveats_add(
+			caveats,
+			xasprintf(catalog_info(stretch->catalog, "imported")
+					  ? "At least %.0f events were lost while the file was "
+					    "recorded. Counts are too low by what they held."
+					  : "%.0f records were lost, as the collector could not "
+					    "keep up. Counts are too low by what they held.",
+				  figures.lost_records));
 	if (figures.usage.traced && unseen > UNSEEN_WORTH_A_WORD)
 		caveats_add(
 			caveats,
@@ -138,10 +145,47 @@ static int helpfulness(const struct source_info *source)
 	return strstr(source->remedy ?: "", "sudo") ? 2 : 1;
 }
 
+/* Whether a collection of these types would have measured it, given a plugin. */
+static bool is_measured_by(const char *types, const char *provides)
+{
+	static const struct {
+		const char *type, *provides;
+	} measures[] = {
+		{ "sleep", "wakeups,idle,residency,apwr" },
+		{ "frequency", "residency" },
+		{ "energy", "wakeups,idle,apwr" },
+		{ "hotspots", "wakeups,idle,hotspots" },
+		{ "advanced-hotspots", "wakeups,idle,hotspots" },
+		{ "devices", "devices,wakelocks,suspend" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(measures); i++)
+		if (list_has(types, measures[i].type) && list_has(measures[i].provides, provides))
+			return true;
+	return list_has(types, "all") || list_has("energy,temperature,frequency", provides);
+}
+
+static char *why_no_source(const struct catalog *catalog, const char *provides)
+{
+	const char *types = catalog_info(catalog, "types") ?: "";
+
+	if (catalog_info(catalog, "imported"))
+		return xstrdup("the imported file does not hold it");
+	if (!is_measured_by(types, provides))
+		return xasprintf("-collect %s does not measure it; -collect all does", types);
+	for (size_t i = 0; i < catalog->source_count; i++)
+		if (catalog->sources[i].state == PP_SOURCE_UNAVAILABLE &&
+		    !catalog->sources[i].provides && catalog->sources[i].reason)
+			return xasprintf("%s could not be loaded: %s", catalog->sources[i].name,
+					 catalog->sources[i].reason);
+	return xstrdup("no plugin for it was installed; see ./configure --help");
+}
+
 char *why_missing(const struct catalog *catalog, const char *provides)
 {
 	const struct source_info *best = NULL;
-	const char *types = catalog_info(catalog, "types") ?: "";
+	/* A trace can have task time, which makes it a source of wake-ups, and yet no sleeps. */
+	bool in_part = streq(provides, "wakeups") && catalog_lacks(catalog, "sleeps");
 	bool took_part = false;
 
 	/* One reason is enough: the best source's that the user can do something about. */
@@ -155,12 +199,10 @@ char *why_missing(const struct catalog *catalog, const char *provides)
 		    (!best || helpfulness(source) > helpfulness(best)))
 			best = source;
 	}
-	if (catalog_provides(catalog, provides) || (took_part && !best))
+	if ((catalog_provides(catalog, provides) && !in_part) || (took_part && !best))
 		return xstrdup("nothing was measured in this time");
-	if (!best && (list_has(types, "all") || strstr(types, provides)))
-		return xstrdup("no plugin for it was installed; see ./configure --help");
 	if (!best)
-		return xasprintf("-collect %s does not measure it; -collect all does", types);
+		return why_no_source(catalog, provides);
 	return xasprintf("%s%s%s", best->reason, best->remedy ? "; " : "", best->remedy ?: "");
 }
 

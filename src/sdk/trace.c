@@ -37,6 +37,15 @@ int pp_trace_init(struct pp_trace *trace, struct pp_host *host, pp_name_function
 	return 0;
 }
 
+void pp_trace_init_imported(struct pp_trace *trace, struct pp_host *host,
+			    pp_name_function *name_function, unsigned int cpu_end)
+{
+	*trace = (struct pp_trace){ .host = host,
+				    .per_cpu = xcalloc(cpu_end, sizeof(*trace->per_cpu)),
+				    .name_function = name_function,
+				    .is_imported = true };
+}
+
 void pp_trace_release(struct pp_trace *trace)
 {
 	hash_release(trace->symbols, free);
@@ -80,7 +89,7 @@ static void name_irq(struct pp_trace *trace, uint32_t irq)
 	AUTO_FREE char *name = NULL;
 	uint64_t unused;
 
-	if (!intern(&trace->irqs, irq, &unused))
+	if (trace->is_imported || !intern(&trace->irqs, irq, &unused))
 		return;
 	record.name = name = pp_read_text("/sys/kernel/irq/%u/actions", irq);
 	trace->host->emit(trace->host, &record);

@@ -21,10 +21,14 @@ struct pp_trace {
 	struct pp_symbol *symbols;
 	struct pp_symbol *irqs;
 	pp_name_function *name_function;
+	bool is_imported; /* its interrupts are not this machine's, and the importer names them */
 };
 
 /* Returns 0, or refuses. */
 int pp_trace_init(struct pp_trace *trace, struct pp_host *host, pp_name_function *name_function);
+/* For events from a file, on CPUs below "cpu_end". Of the host, only emit() is used. */
+void pp_trace_init_imported(struct pp_trace *trace, struct pp_host *host,
+			    pp_name_function *name_function, unsigned int cpu_end);
 void pp_trace_release(struct pp_trace *trace);
 
 void pp_trace_event(struct pp_trace *trace, int cpu, const struct pp_event *event);

@@ -100,8 +100,11 @@ static int keep_names(const struct code *code, const char *result)
 {
 	AUTO_CLOSE int folder = open(result, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	AUTO_FREE char *draft = xasprintf(SYMBOLS_NAME ".%d", getpid());
-	int fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), error;
+	int fd, error;
 
+	/* A killed run may have left it, and in a container each run has the same pid. */
+	unlinkat(folder, draft, 0);
+	fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return errno;
 	result_hand_over(folder, fd);

@@ -18,9 +18,10 @@ static const struct column columns[] = {
 	WEIGHT_COLUMNS(""),
 };
 
-static void add_group(struct table *table, const struct query *query,
+static void add_group(struct table *table, const struct report_input *input,
 		      const struct sample_group *group, struct weight total)
 {
+	const struct query *query = input->query;
 	const struct frame *frame = group->frames;
 	AUTO_FREE char *line = query_uses(query, "source-line") ? frame_source_line(frame) : NULL;
 	AUTO_FREE char *stack = query_uses(query, "callstack")
@@ -31,7 +32,8 @@ static void add_group(struct table *table, const struct query *query,
 
 	TABLE_ROW(table, TEXT(frame->function), TEXT(frame->module), TEXT(frame->symbol),
 		  TEXT(group->frame_count > 1 ? frame[1].function : NULL), TEXT(line),
-		  TEXT(frame->file), TEXT(address), TEXT(stack), NUMBER(group->cpu),
+		  TEXT(frame->file), TEXT(address), TEXT(stack),
+		  NUMBER(catalog_lacks(input->catalog, "sample-cpus") ? NAN : (double)group->cpu),
 		  THREAD_CELLS(group->thread), WEIGHT_CELLS(group->weight, total));
 }
 
@@ -47,6 +49,6 @@ void build_hotspots(struct table *table, const struct report_input *input)
 	    !query_uses(input->query, "function"))
 		table->columns[0].merge = MERGE_COMMONEST;
 	for (size_t i = 0; i < samples.count; i++)
-		add_group(table, input->query, &samples.groups[i], samples.total);
+		add_group(table, input, &samples.groups[i], samples.total);
 	samples_release(&samples);
 }
