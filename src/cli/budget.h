@@ -3,8 +3,21 @@
 #define CLI_BUDGET_H
 
 #include "cli/options.h"
+#include "compare/budget.h"
+
+#define EXIT_OVER_BUDGET 3
 
 struct budget_arguments {
+	struct budget *budgets;
+	size_t count;
+	const char *baseline;
 };
+
+/*
+ * Holds a result that was just collected to the budgets, if there are any. "result" and "baseline"
+ * may be NULL. Returns the exit status.
+ */
+int judge_collection(FILE *out, const struct arguments *arguments, const char *result,
+		     const char *baseline);
 
 #endif

@@ -14,6 +14,11 @@ static size_t filter_name_length(const char *filter)
 	return length - (length && filter[length - 1] == '!');
 }
 
+char *filter_column(const char *filter)
+{
+	return xasprintf("%.*s", (int)filter_name_length(filter), filter);
+}
+
 bool query_uses(const struct query *query, const char *column)
 {
 	for (size_t i = 0; i < query->filter_count; i++)
@@ -66,7 +71,7 @@ static char *parse_filters(const struct query *query, const struct table *table,
 	*count = 0;
 	for (size_t i = 0; i < query->filter_count; i++) {
 		const char *text = query->filters[i], *equals = strchr(text, '=');
-		AUTO_FREE char *name = xasprintf("%.*s", (int)filter_name_length(text), text);
+		AUTO_FREE char *name = filter_column(text);
 		int column = visible_column(table, name);
 		char *end;
 
@@ -184,8 +189,6 @@ static char *arrange(struct table *table, size_t *rows, size_t count, const stru
 {
 	AUTO_FREE int *columns = xcalloc(key_count, sizeof(*columns));
 	struct ordering ordering = { table, keys, columns, key_count };
-	size_t row_size = table->column_count * sizeof(union cell);
-	union cell *cells;
 
 	for (size_t i = 0; i < key_count; i++) {
 		columns[i] = table_column(table, keys[i].column);
@@ -195,12 +198,7 @@ static char *arrange(struct table *table, size_t *rows, size_t count, const stru
 					      keys[i].column, false);
 	}
 	qsort_r(rows, count, sizeof(*rows), compare_rows, &ordering);
-	cells = xcalloc(count, MAX(row_size, 1));
-	for (size_t i = 0; i < count; i++)
-		memcpy(cells + i * table->column_count, table_row(table, rows[i]), row_size);
-	free(table->cells);
-	table->cells = cells;
-	table->row_count = count;
+	table_keep_rows(table, rows, count);
 	return NULL;
 }
 

@@ -24,6 +24,8 @@ struct query {
 char *query_run(const struct query *query, const struct table *table, struct table *result);
 /* Whether it groups or filters by this column. */
 bool query_uses(const struct query *query, const char *column);
+/* The column that a filter names. The caller frees it. */
+char *filter_column(const char *filter);
 
 /* Merges the rows to "keep" by the columns in "keys". Percentages are of the rows "in_scope". */
 void table_group(const struct table *table, const int *keys, size_t key_count, const bool *keep,

@@ -8,8 +8,7 @@ struct table_text {
 	char text[];
 };
 
-/* One copy of each, so that equal texts in a table are equal pointers. */
-static const char *intern(struct table *table, const char *text)
+const char *table_intern(struct table *table, const char *text)
 {
 	struct table_text *entry;
 	size_t length;
@@ -32,7 +31,7 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
 		struct column *column = APPEND(table->columns, table->column_count);
 
 		*column = columns[i];
-		column->name = intern(table, column->name);
+		column->name = table_intern(table, column->name);
 	}
 }
 
@@ -45,9 +44,34 @@ void table_add_row(struct table *table, const union cell *cells)
 	row = table_row(table, table->row_count++);
 	for (size_t i = 0; i < table->column_count; i++) {
 		if (table->columns[i].type == COLUMN_TEXT)
-			row[i].text = intern(table, cells[i].text);
+			row[i].text = table_intern(table, cells[i].text);
 		else
 			row[i].number = isfinite(cells[i].number) ? cells[i].number : NAN;
+	}
+}
+
+void table_keep_rows(struct table *table, const size_t *rows, size_t count)
+{
+	size_t row_size = table->column_count * sizeof(union cell);
+	union cell *cells = xcalloc(count, MAX(row_size, 1));
+
+	for (size_t i = 0; i < count; i++)
+		memcpy(cells + i * table->column_count, table_row(table, rows[i]), row_size);
+	free(table->cells);
+	table->cells = cells;
+	table->row_count = count;
+}
+
+void table_hide_empty_columns(struct table *table)
+{
+	for (size_t i = 0; i < table->column_count; i++) {
+		size_t row = 0;
+
+		while (row < table->row_count &&
+		       cell_is_unknown(&table->columns[i], table_row(table, row)[i]))
+			row++;
+		if (row && row == table->row_count)
+			table->columns[i].flags |= COLUMN_INTERNAL;
 	}
 }
 

@@ -68,6 +68,12 @@ struct table {
 /* Add every column before the first row. The table copies names and texts. */
 void table_add_columns(struct table *table, const struct column *columns, size_t count);
 void table_add_row(struct table *table, const union cell *cells);
+/* The table's own copy. There is one of each, so equal texts in a table are equal pointers. */
+const char *table_intern(struct table *table, const char *text);
+/* Keeps only these rows, in this order. No more can be added. */
+void table_keep_rows(struct table *table, const size_t *rows, size_t count);
+/* Leaves columns that are unknown in every row out of the text format. */
+void table_hide_empty_columns(struct table *table);
 void table_release(struct table *table);
 
 #define TABLE_ROW(table, ...) table_add_row(table, (const union cell[]){ __VA_ARGS__ })
