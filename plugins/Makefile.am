@@ -159,6 +159,8 @@ plugins_hotspots_la_SOURCES = \
 	plugins/hotspots/stack_cache_layout.h \
 	plugins/hotspots/stacks.c \
 	plugins/hotspots/stacks.h \
+	plugins/hotspots/storm.c \
+	plugins/hotspots/storm.h \
 	plugins/hotspots/unwind.c \
 	plugins/hotspots/unwind.h \
 	plugins/hotspots/wake_stacks.c

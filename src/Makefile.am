@@ -127,6 +127,10 @@ src_libcore_a_SOURCES = \
 	src/collect/machine.c \
 	src/collect/machine.h \
 	src/collect/options.h \
+	src/collect/priority.c \
+	src/collect/priority.h \
+	src/collect/privilege.c \
+	src/collect/privilege.h \
 	src/collect/recorder.c \
 	src/collect/recorder.h \
 	src/collect/session.c \

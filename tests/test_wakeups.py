@@ -134,7 +134,7 @@ def test_processes_with_one_pid_stay_apart(provider):
 
 @on_a_quiet_machine
 def test_thousands_of_threads_woken_at_once_all_count(provider):
-    threads = 5000
+    threads = 10_000
     blocked = collect(provider, "crowd", threads, 4)["blocked"]
     figures = summary("result")
     assert figures["lost_records"] == 0

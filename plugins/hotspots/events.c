@@ -165,6 +165,18 @@ int events_enable(struct events *events)
 	return 0;
 }
 
+void events_listen_for_mappings(struct events *events, bool listens)
+{
+	pp_for_each_cpu(cpu, &events->cpus) {
+		int fd = events->ring_fds[events->cpus.end + cpu];
+
+		if (listens)
+			events->host->watch(events->host, fd);
+		else
+			events->host->unwatch(events->host, fd);
+	}
+}
+
 void events_release(struct events *events)
 {
 	events_truncate(events, 0);

@@ -27,6 +27,8 @@ int events_add_bpf_output(struct events *events, int cpu, uint32_t stack_bytes);
 /* Closes the events that were added after there were "count". */
 void events_truncate(struct events *events, size_t count);
 int events_enable(struct events *events);
+/* Whether a new mapping calls the reader at once, as it does from events_enable() on. */
+void events_listen_for_mappings(struct events *events, bool listens);
 void events_release(struct events *events);
 
 uint64_t event_time(const struct perf_event_header *record);

@@ -5,6 +5,7 @@
 
 #include "sdk/tracefs.h"
 #include "stack_cache.h"
+#include "storm.h"
 
 #define WAKE_TRACEPOINTS 3
 
@@ -15,6 +16,8 @@ struct hotspots {
 	uint32_t stack_bytes;
 	bool describes_tasks; /* as no provider of wake-ups does */
 	bool throttled;
+	struct storm storm;
+	bool mapped; /* in this drain */
 
 	struct stack_cache
 		*cache; /* without one, the layouts are of tracepoints that perf samples */

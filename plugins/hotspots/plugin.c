@@ -138,6 +138,7 @@ static void on_record(void *context, struct pp_ring *ring, const struct perf_eve
 		break;
 	case PERF_RECORD_MMAP2:
 		on_mmap(self, (const void *)record);
+		self->mapped = true;
 		break;
 	case PERF_RECORD_COMM:
 		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
@@ -199,7 +200,7 @@ static int probe(struct pp_host *host)
 static int start(struct pp_host *host)
 {
 	struct hotspots *self = host->state;
-	int error = events_enable(&self->events);
+	int error = storm_init(&self->storm, host) ?: events_enable(&self->events);
 
 	if (error)
 		return pp_refuse_errno(host, "cannot enable perf events", -error);
@@ -220,6 +221,8 @@ static void drain(struct pp_host *host, const struct pp_moment *checkpoint)
 	/* Past the checkpoint too: a mapping that is left behind would never signal again. */
 	pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(),
 		       &(struct pp_merge){ event_time, on_record, self });
+	storm_follow(&self->storm, &self->events, self->mapped);
+	self->mapped = false;
 	if (checkpoint && checkpoint->edge)
 		binaries_keep(self->stacks.spaces.binaries, host);
 }
@@ -231,6 +234,7 @@ static void stop(struct pp_host *host)
 	wake_stacks_release(self);
 	events_release(&self->events);
 	stacks_release(&self->stacks);
+	storm_release(&self->storm);
 }
 
 PP_PLUGIN(.name = "hotspots", .provides = "hotspots,stacks",

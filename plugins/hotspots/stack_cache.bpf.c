@@ -4,7 +4,6 @@
  * words of it decided the outcome. Here only those are read, and only a change is passed on.
  */
 #include "sdk/kernel_types.h"
-#include "sdk/mix.h"
 #include "stack_cache_layout.h"
 
 #include <linux/bpf.h>
@@ -21,14 +20,16 @@ char licence[] SEC("license") = "GPL";
 #define TID_SHIFT 42
 #define TIMEOUT_MASK ((1ULL << TID_SHIFT) - 1)
 #define TASK_ASLEEP 3
+/* Threads' stacks begin at multiples of this. */
+#define STACK_ALIGNMENT 4096
 
 /* The reader sets these before loading. */
 const volatile bool follows_all = true;
 const volatile __u64 sleep_callback = 1;
 const volatile __u64 lasting_callbacks[3] = { 1, 1, 1 };
 
-/* The reader counts it up to have everything forgotten. */
-__u64 generation;
+/* The reader counts these up to have the known stacks forgotten, or all news told again. */
+__u64 generation, telling;
 
 /* Each word names its thread, so threads that share a slot only make each other repeat. */
 struct thread_slot {
@@ -111,7 +112,7 @@ __noinline __u32 stack_if_same(__u32 index, __u64 key, __u64 sp, __u64 fp, __u64
 		else if (bpf_probe_read_user(&word, sizeof(word),
 					     (void *)(sp + input))) /* NOLINT */
 			return 0;
-		digest = hash_mix(digest, word);
+		digest = digest_input(digest, word, sp);
 	}
 	return digest == entry->digest ? stack : 0;
 }
@@ -120,9 +121,10 @@ __noinline __u32 stack_if_same(__u32 index, __u64 key, __u64 sp, __u64 fp, __u64
 static __always_inline void find_stack(struct stack_event *event, struct task_struct *task,
 				       const struct user_registers *user)
 {
-	__u64 key = hash_mix(hash_mix(task->start_time, task->self_exec_id), generation);
+	__u64 process = hash_mix(task->group_leader->start_time, task->tgid);
+	__u64 key = hash_mix(hash_mix(process, task->self_exec_id), generation);
 
-	key = hash_mix(hash_mix(key, user->pc), user->sp) | 1;
+	key = hash_mix(hash_mix(key, user->pc), user->sp % STACK_ALIGNMENT) | 1;
 	for (__u32 way = 0; way < CACHE_WAYS && !event->stack; way++)
 		event->stack = stack_if_same((key >> 1) % CACHE_SETS * CACHE_WAYS + way, key,
 					     user->sp, user->fp, user->lr);
@@ -151,7 +153,7 @@ static __always_inline void tell(void *context, __u32 tid, enum pp_stack_use use
 				      sizeof(event));
 		return;
 	}
-	news = hash_mix(hash_mix(hash_mix(generation, tid), event.stack), timeout_ns);
+	news = hash_mix(hash_mix(hash_mix(hash_mix(telling, 0), tid), event.stack), timeout_ns);
 	if (slot->told[use] != news &&
 	    !bpf_perf_event_output(context, &without_stack, BPF_F_CURRENT_CPU, &event,
 				   sizeof(event)))

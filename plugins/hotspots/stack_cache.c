@@ -88,7 +88,7 @@ static void remember(struct stack_cache *cache, const struct stack_event *event,
 
 	for (size_t i = 0; i < inputs->count; i++) {
 		entry.inputs[i] = inputs->where[i];
-		entry.digest = hash_mix(entry.digest, inputs->values[i]);
+		entry.digest = digest_input(entry.digest, inputs->values[i], event->sp);
 	}
 	while (way < CACHE_WAYS && set[way].key && set[way].digest != entry.digest)
 		way++;
@@ -116,6 +116,12 @@ void stack_cache_forget(struct stack_cache *cache)
 {
 	if (cache)
 		cache->program->bss->generation++;
+}
+
+void stack_cache_tell_again(struct stack_cache *cache)
+{
+	if (cache)
+		cache->program->bss->telling++;
 }
 
 void stack_cache_free(struct stack_cache *cache)

@@ -23,11 +23,13 @@ bool stack_cache_take(struct stack_cache *cache, struct stacks *stacks, const st
 		      struct stack_event *event);
 /* These take NULL. */
 void stack_cache_forget(struct stack_cache *cache);
+void stack_cache_tell_again(struct stack_cache *cache);
 void stack_cache_free(struct stack_cache *cache);
 #else
 #define stack_cache_new(events, stack_bytes, callbacks) NULL
 #define stack_cache_take(cache, stacks, sample, event) false
 #define stack_cache_forget(cache) ((void)(cache))
+#define stack_cache_tell_again(cache) ((void)(cache))
 #define stack_cache_free(cache) ((void)(cache))
 #endif
 

@@ -3,7 +3,7 @@
 #ifndef HOTSPOTS_STACK_CACHE_LAYOUT_H
 #define HOTSPOTS_STACK_CACHE_LAYOUT_H
 
-#include <linux/types.h>
+#include "sdk/mix.h"
 
 #define CACHE_SETS 1024
 #define CACHE_WAYS 8
@@ -26,6 +26,12 @@ struct known_stack {
 	__u16 count;
 	__u16 inputs[MAX_INPUTS];
 };
+
+/* A pointer into the stack counts from its top, so that threads which run alike share entries. */
+static inline __attribute__((always_inline)) __u64 digest_input(__u64 digest, __u64 word, __u64 sp)
+{
+	return hash_mix(digest, word - sp < INPUT_NONE ? word - sp : word);
+}
 
 /* The raw part of a sample. One with a key comes with the stack's bytes, and has no "stack". */
 struct stack_event {

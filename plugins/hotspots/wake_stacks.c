@@ -177,7 +177,7 @@ void wake_stacks_forget(struct hotspots *self, uint64_t time)
 		self->host->emit(self->host,
 				 &(struct pp_record){ .kind = PP_RECORD_STACK_USE, .time = time });
 	hash_release(self->sleepers, free);
-	stack_cache_forget(self->cache);
+	stack_cache_tell_again(self->cache);
 }
 
 void wake_stacks_release(struct hotspots *self)

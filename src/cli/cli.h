@@ -12,6 +12,7 @@
 #include "cli/power_log.h"
 #include "cli/remote.h"
 #include "collect/options.h"
+#include "collect/privilege.h"
 #include "report/caveats.h"
 #include "report/render.h"
 #include "report/reports.h"
@@ -77,9 +78,6 @@ struct search search_for(const struct arguments *arguments, const char *result);
 /* Names a result's code, and keeps the names with it. Returns NULL, or a message. */
 char *finalize_result(const struct arguments *arguments, const char *result,
 		      bool tells_what_is_missing);
-/* File capabilities are for measuring, not for opening other people's files. Returns whether it
- * did. */
-bool drop_file_capabilities(void);
 
 /* Prints a line on standard error, as text whatever names are in it. */
 void complain(const char *format, ...) PRINTF_LIKE(1);

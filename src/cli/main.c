@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/cli.h"
+#include "collect/workload.h"
 
 #include <fcntl.h>
-#include <linux/capability.h>
-#include <sys/auxv.h>
-#include <sys/syscall.h>
 
 /* A closed stream's number would go to the recording, and messages would land in it. */
 static void fill_closed_streams(void)
@@ -15,14 +13,6 @@ static void fill_closed_streams(void)
 		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 	while (fd >= 0 && fd <= STDERR_FILENO);
 	close_descriptor(&fd);
-}
-
-bool drop_file_capabilities(void)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
-
-	return !getauxval(AT_SECURE) || !syscall(SYS_capset, &header, none);
 }
 
 static int run(const struct arguments *arguments)
@@ -39,6 +29,9 @@ int main(int argc, char **argv)
 	int status;
 
 	fill_closed_streams();
+	error = privilege_begin();
+	if (error)
+		return fail(EXIT_OWN_FAILURE, error);
 	error = arguments_parse(&arguments, argc, argv);
 	if (error) {
 		status = fail(EXIT_USAGE, error);

@@ -44,8 +44,11 @@ static void host_prefer_cpu(struct pp_host *host, int cpu)
 
 static void on_data(struct watch *watch)
 {
+	struct sources *sources = container_of(watch, struct source, watch)->sources;
+
+	priority_review(&sources->priority, true);
 	/* All of them, so that threads are described before another source's records name them. */
-	sources_drain(container_of(watch, struct source, watch)->sources, NULL);
+	sources_drain(sources, NULL);
 }
 
 static int host_watch(struct pp_host *host, int fd)
@@ -53,6 +56,12 @@ static int host_watch(struct pp_host *host, int fd)
 	struct loop *loop = sources_of(host)->loop;
 
 	return loop ? loop_watch(loop, fd, &source_of(host)->watch) : 0;
+}
+
+static void host_unwatch(struct pp_host *host, int fd)
+{
+	if (sources_of(host)->loop)
+		loop_unwatch(sources_of(host)->loop, fd);
 }
 
 static void host_emit(struct pp_host *host, const struct pp_record *record)
@@ -105,5 +114,6 @@ void host_init(struct source *source)
 		.app_pids = source->sources->app_pids,
 		.app_pid_count = source->sources->app_pid_count,
 		.keep_binary = host_keep_binary,
+		.unwatch = host_unwatch,
 	};
 }

@@ -27,6 +27,11 @@ int loop_watch(struct loop *loop, int fd, struct watch *watch)
 	return epoll_ctl(loop->epoll, EPOLL_CTL_ADD, fd, &event);
 }
 
+void loop_unwatch(struct loop *loop, int fd)
+{
+	epoll_ctl(loop->epoll, EPOLL_CTL_DEL, fd, NULL);
+}
+
 void loop_add_deadline(struct loop *loop, struct deadline *deadline)
 {
 	LL_APPEND(loop->deadlines, deadline);

@@ -26,6 +26,7 @@ int loop_init(struct loop *loop);
 void loop_release(struct loop *loop);
 /* Edge-triggered: "ready" must take all there is. Closing "fd" ends the watch. */
 int loop_watch(struct loop *loop, int fd, struct watch *watch);
+void loop_unwatch(struct loop *loop, int fd);
 /* Deadlines that fall together expire in the order they were added. */
 void loop_add_deadline(struct loop *loop, struct deadline *deadline);
 /* Sleeps until something happens, and handles it. */

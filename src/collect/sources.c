@@ -3,6 +3,7 @@
 
 #include "collect/host.h"
 #include "collect/loader.h"
+#include "collect/privilege.h"
 #include "collect/total.h"
 
 #include <dlfcn.h>
@@ -188,6 +189,7 @@ char *sources_start(struct sources *sources)
 	sources->preferred_cpu = -1;
 	allow_more_files();
 	load_sources(sources);
+	privilege_open_any_file(true);
 	for (size_t i = 0; i < sources->count; i++) {
 		struct source *source = &sources->all[i];
 
@@ -197,6 +199,7 @@ char *sources_start(struct sources *sources)
 		if (source->library && !source->running)
 			dlclose(source->library);
 	}
+	privilege_open_any_file(false);
 	return check_each(sources, options->plugins, check_preferred) ?:
 	       total_choose(&sources->counters, knob_value(options, "energy-total")) ?:
 	       check_each(sources, options->require, check_required);
@@ -220,12 +223,15 @@ void sources_describe(const struct sources *sources)
 
 void sources_sample(struct sources *sources, const struct pp_moment *moment, bool best_last)
 {
+	/* A meter that went away is opened again. */
+	privilege_open_any_file(true);
 	for (size_t i = 0; i < sources->count; i++) {
 		struct source *source = &sources->all[best_last ? sources->count - 1 - i : i];
 
 		if (source->running && source->plugin.sample)
 			source->plugin.sample(&source->host, moment);
 	}
+	privilege_open_any_file(false);
 }
 
 void sources_drain(struct sources *sources, const struct pp_moment *checkpoint)

@@ -6,6 +6,7 @@
 #include "collect/counters.h"
 #include "collect/loop.h"
 #include "collect/options.h"
+#include "collect/priority.h"
 #include "record/result.h"
 
 struct source {
@@ -33,6 +34,7 @@ struct sources {
 	struct source *all; /* the best first */
 	size_t count;
 	int preferred_cpu;
+	struct priority priority;
 };
 
 /* Probes and starts what the options ask for. Returns NULL, or why the run cannot begin. */

@@ -103,6 +103,7 @@ static void on_flush(struct deadline *deadline)
 	}
 	sources_drain(sources, &moment);
 	recorder_flush(recorder, moment.time);
+	priority_review(&sources->priority, false);
 	if (limit && !window->limited && recorder->writer &&
 	    writer_bytes(recorder->writer) >= limit) {
 		window->limited = recorder->drop_detail = true;
@@ -144,9 +145,7 @@ void window_init(struct window *window, struct sources *sources)
 		"core");
 	loop_add_deadline(sources->loop, &window->sample);
 	loop_add_deadline(sources->loop, &window->flush);
-	/* A reader that queues behind thousands of runnable threads loses records. */
-	window->usual_priority = getpriority(PRIO_PROCESS, 0);
-	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+	priority_raise(&sources->priority);
 	if (sources->preferred_cpu >= 0)
 		stay_on(sources->preferred_cpu);
 }
@@ -230,7 +229,7 @@ void window_peek(struct window *window)
 void window_end(struct window *window)
 {
 	close_window(window, PP_EDGE_STOP);
-	setpriority(PRIO_PROCESS, 0, window->usual_priority);
+	priority_restore(&window->sources->priority);
 }
 
 uint64_t window_measured_ns(const struct window *window)

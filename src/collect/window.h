@@ -14,7 +14,6 @@ struct window {
 	uint64_t began, resumed, measured_ns;
 	uint64_t safe_period, last_full_read;
 	uint64_t suspended_ns;
-	int usual_priority;
 	int own_time, own_wakeups;
 };
 

@@ -123,6 +123,8 @@ struct pp_host {
 	size_t app_pid_count;
 	/* Copies an open file into the result's "binaries" folder. Returns 0, or an errno. */
 	int (*keep_binary)(struct pp_host *host, const char *name, int fd);
+	/* Undoes watch(), which may then be called again from drain(). */
+	void (*unwatch)(struct pp_host *host, int fd);
 };
 
 enum {
