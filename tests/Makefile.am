@@ -3,7 +3,7 @@
 
 TESTS = tests/unit/test_counters tests/unit/test_fit tests/unit/test_recording \
 	tests/unit/test_reducer
-check_PROGRAMS = $(TESTS) tests/hold_awake tests/plant tests/synthesize
+check_PROGRAMS += $(TESTS) tests/hold_awake tests/plant tests/synthesize
 LDADD = $(CORE_LIBS) $(CMOCKA_LIBS)
 
 tests_hold_awake_SOURCES = tests/programs/hold_awake.c
