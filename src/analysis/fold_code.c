@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fold.h"
 
+#define USUAL_SAMPLE 1024
+
 struct stack_change {
 	uint64_t time;
 	uint64_t stack, timeout_ns;
@@ -48,8 +50,10 @@ void fold_code_sample(struct fold *fold, const struct pp_record *record)
 				 known ? known->tid : record->code_sample.local_tid, record->time);
 	sums = slices_at(&fold->slices, record->time,
 			 tally_key(TALLY_CODE, record->cpu, record->code_sample.stack, thread));
-	if (sums)
-		sums->count++;
+	if (!sums)
+		return;
+	sums->count++;
+	sums->value += (double)(record->code_sample.weight ?: USUAL_SAMPLE) / USUAL_SAMPLE;
 }
 
 static struct stack_history *history_of(const struct fold *fold, uint64_t tid,
@@ -132,6 +136,7 @@ static void count_wakeup(struct fold *fold, const struct pp_record *sleep, struc
 
 	if (sums)
 		sums->count++;
+	fold_tell_sleep(fold, sleep, sums ? cause : NULL);
 }
 
 void fold_wakeup(struct fold *fold, const struct pp_record *sleep)

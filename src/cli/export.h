@@ -3,8 +3,12 @@
 #define CLI_EXPORT_H
 
 #include "cli/options.h"
+#include "export/export.h"
 
 struct export_arguments {
+	const struct export_format *format;
+	const char *table;
+	enum weighting weighting;
 };
 
 #endif

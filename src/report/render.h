@@ -13,6 +13,9 @@ struct csv_dialect {
 /* Each line starts with "indent". */
 void render_text(FILE *out, const struct table *table, const char *indent);
 void render_csv(FILE *out, const struct table *table, const struct csv_dialect *dialect);
+/* For a table that comes in parts: the line of names, and the rows. */
+void render_csv_header(FILE *out, const struct table *table, const struct csv_dialect *dialect);
+void render_csv_rows(FILE *out, const struct table *table, const struct csv_dialect *dialect);
 void render_json(FILE *out, const struct table *table);
 
 /* A cell as a person reads it. The caller frees it. */

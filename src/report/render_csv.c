@@ -36,22 +36,38 @@ static void write_number(FILE *out, const struct column *column, double number,
 	write_field(out, text, strchr(text, dialect->delimiter));
 }
 
-void render_csv(FILE *out, const struct table *table, const struct csv_dialect *dialect)
+void render_csv_header(FILE *out, const struct table *table, const struct csv_dialect *dialect)
 {
-	for (size_t line = 0; line <= table->row_count; line++) {
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (i)
+			fputc(dialect->delimiter, out);
+		write_text(out, table->columns[i].name, dialect);
+	}
+	fputc('\n', out);
+}
+
+void render_csv_rows(FILE *out, const struct table *table, const struct csv_dialect *dialect)
+{
+	for (size_t row = 0; row < table->row_count; row++) {
 		for (size_t i = 0; i < table->column_count; i++) {
 			const struct column *column = &table->columns[i];
-			union cell cell = line ? table_row(table, line - 1)[i] : TEXT(column->name);
+			union cell cell = table_row(table, row)[i];
 
 			if (i)
 				fputc(dialect->delimiter, out);
-			if (line && cell_is_unknown(column, cell))
+			if (cell_is_unknown(column, cell))
 				continue;
-			if (!line || column->type == COLUMN_TEXT)
+			if (column->type == COLUMN_TEXT)
 				write_text(out, cell.text, dialect);
 			else
 				write_number(out, column, cell.number, dialect);
 		}
 		fputc('\n', out);
 	}
+}
+
+void render_csv(FILE *out, const struct table *table, const struct csv_dialect *dialect)
+{
+	render_csv_header(out, table, dialect);
+	render_csv_rows(out, table, dialect);
 }

@@ -82,6 +82,7 @@ enum {
 	PERFETTO_PROCESS_PID = 1,
 	PERFETTO_PROCESS_PPID = 2,
 	PERFETTO_PROCESS_CMDLINE = 3,
+	PERFETTO_PROCESS_IS_KTHREAD = 8,
 	PERFETTO_THREAD_TID = 1,
 	PERFETTO_THREAD_NAME = 2,
 	PERFETTO_THREAD_TGID = 3,
@@ -119,5 +120,16 @@ enum protobuf_wire_type {
 
 #define PERFETTO_IDLE_EXIT 0xffffffffU
 #define PERFETTO_STATE_CLEARED 1
+
+/* The names by which an import knows what an export wrote. */
+#define PERFETTO_MEASURED_TRACK "measured"
+#define PERFETTO_MARKS_TRACK "marks"
+#define PERFETTO_IDLE_TRACK "CPU %u idle"
+#define PERFETTO_WAKEUPS_TRACK "CPU %u wake-ups"
+#define PERFETTO_NOT_READ_SUFFIX " not read"
+#define PERFETTO_IDLE_STATE_INSTANT "idle state"
+#define PERFETTO_METER_INSTANT "meter"
+#define PERFETTO_OFFLINE_SLICE "(offline)"
+#define PERFETTO_NOT_RECORDED_SLICE "(not recorded)"
 
 #endif

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "export/flame.h"
+
+#include "analysis/shares.h"
+#include "report/samples.h"
+
+static struct flame_node *child_of(struct flame *flame, struct flame_node *parent, const char *name)
+{
+	size_t length = strlen(name), key_size = sizeof(parent) + length;
+	struct flame_node *known, *node = xcalloc(1, sizeof(*node) + length + 1);
+
+	node->parent = parent;
+	memcpy(node->name, name, length + 1);
+	HASH_FIND(hh, flame->nodes, &node->parent, key_size, known);
+	if (known) {
+		free(node);
+		return known;
+	}
+	HASH_ADD(hh, flame->nodes, parent, key_size, node);
+	if (parent) {
+		node->sibling = parent->children;
+		parent->children = node;
+	}
+	return node;
+}
+
+static struct flame_node *node_of_thread(struct flame *flame, const struct thread *thread)
+{
+	struct flame_node *node =
+		child_of(flame, flame->root, thread_process_name(thread) ?: "(no thread)");
+
+	if (thread && !streq(thread_name(thread), node->name))
+		node = child_of(flame, node, thread_name(thread));
+	return node;
+}
+
+static struct flame_node *node_of_frames(struct flame *flame, const struct thread *thread,
+					 const struct frame *frames, size_t count)
+{
+	struct flame_node *node = node_of_thread(flame, thread);
+
+	while (count--)
+		node = child_of(flame, node, frames[count].function);
+	return node;
+}
+
+static void add_weight(struct flame_node *node, double weight)
+{
+	if (!(weight > 0))
+		return;
+	node->own += weight;
+	for (; node; node = node->parent)
+		node->total += weight;
+}
+
+/* Adds the threads that had samples to "sampled". */
+static void add_samples(struct flame *flame, const struct stretch *stretch, bool by_joules,
+			struct tally *sampled)
+{
+	struct samples samples;
+
+	samples_gather(&samples, stretch);
+	for (size_t i = 0; i < samples.count; i++) {
+		const struct sample_group *group = &samples.groups[i];
+
+		add_weight(node_of_frames(flame, group->thread, group->frames, group->frame_count),
+			   by_joules ? group->weight.joules : group->weight.cpu_s);
+		tally_at(sampled, tally_key(TALLY_CODE, 0, 0, group->thread))->count++;
+	}
+	samples_release(&samples);
+}
+
+static void add_time(struct flame *flame, const struct stretch *stretch)
+{
+	struct tally sampled = { 0 };
+
+	add_samples(flame, stretch, false, &sampled);
+	hash_for_each(entry, stretch->tally->entries)
+		if (!sampled.entries && entry->key.kind == TALLY_RUN)
+			add_weight(node_of_thread(flame, entry->key.subject),
+				   to_seconds(entry->sums.ns));
+	tally_release(&sampled);
+}
+
+static const void *own_thread(const struct thread *thread)
+{
+	return thread;
+}
+
+/* All of the machine's joules, so that the parts add up. */
+static void add_joules(struct flame *flame, const struct stretch *stretch)
+{
+	struct tally sampled = { 0 };
+	struct shares shares;
+
+	if (!shares_compute(&shares, stretch, own_thread))
+		return;
+	add_samples(flame, stretch, true, &sampled);
+	hash_for_each(share, shares.owners) {
+		struct flame_node *node = node_of_thread(flame, share->key);
+
+		if (!tally_get(&sampled, tally_key(TALLY_CODE, 0, 0, share->key)).count)
+			add_weight(sampled.entries ? child_of(flame, node, "(no samples)") : node,
+				   share->joules.value);
+	}
+	add_weight(child_of(flame, flame->root, "(baseline)"), shares.baseline.joules.value);
+	add_weight(child_of(flame, flame->root, "(unattributed)"), shares.unattributed);
+	shares_release(&shares);
+	tally_release(&sampled);
+}
+
+static void add_cause(struct flame *flame, const struct catalog *catalog, const struct cause *cause,
+		      double count)
+{
+	AUTO_FREE struct frame *frames = NULL;
+	size_t depth = code_frames(&catalog->code, cause->key.code.stack, &frames);
+	AUTO_FREE char *name = NULL;
+	struct verdict verdict;
+
+	cause_judge(cause, catalog, &verdict);
+	name = xasprintf("[%s: %s]", verdict.kind, verdict.cause);
+	add_weight(child_of(flame, node_of_frames(flame, verdict.thread, frames, depth), name),
+		   count);
+}
+
+static void add_wakeups(struct flame *flame, const struct stretch *stretch)
+{
+	struct tally causes = { 0 };
+
+	hash_for_each(entry, stretch->tally->entries)
+		if (entry->key.kind == TALLY_WAKEUP)
+			tally_at(&causes, tally_key(TALLY_WAKEUP, 0, 0, entry->key.subject))
+				->count += entry->sums.count;
+	hash_for_each(entry, causes.entries)
+		add_cause(flame, stretch->catalog, entry->key.subject, (double)entry->sums.count);
+	tally_release(&causes);
+}
+
+char *flame_build(struct flame *flame, const struct stretch *stretch, enum weighting weighting)
+{
+	static const struct {
+		void (*add)(struct flame *flame, const struct stretch *stretch);
+		const char *what;
+	} ways[WEIGHTINGS] = {
+		[WEIGHT_TIME] = { add_time, "CPU time of threads" },
+		[WEIGHT_JOULES] = { add_joules, "joules of threads" },
+		[WEIGHT_WAKEUPS] = { add_wakeups, "causes of wake-ups" },
+	};
+	AUTO_FREE char *why = NULL;
+
+	*flame = (struct flame){ 0 };
+	flame->root = child_of(flame, NULL, "");
+	ways[weighting].add(flame, stretch);
+	if (flame->root->total > 0)
+		return NULL;
+	why = weighting == WEIGHT_JOULES && isnan(stretch_energy(stretch).total)
+		      ? why_no_energy(stretch->catalog)
+		      : why_missing(stretch->catalog, "wakeups");
+	return xasprintf("this result has no %s: %s", ways[weighting].what, why);
+}
+
+void flame_release(struct flame *flame)
+{
+	hash_release(flame->nodes, free);
+}
