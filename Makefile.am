@@ -15,6 +15,7 @@ dist_doc_DATA = README.md CHANGELOG.md docs/example-plugin.c
 EXTRA_DIST = dev docs .ci .clang-format .clang-tidy .flake8
 CLEANFILES =
 BUILT_SOURCES =
+TESTS =
 check_PROGRAMS =
 module_LTLIBRARIES =
 pkglib_LTLIBRARIES =

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # "make check" runs the unit tests. "./dev test" runs them and everything end to end.
 
-TESTS = tests/unit/test_counters tests/unit/test_fit tests/unit/test_recording \
+TESTS += tests/unit/test_counters tests/unit/test_fit tests/unit/test_recording \
 	tests/unit/test_reducer
 check_PROGRAMS += $(TESTS) tests/hold_awake tests/plant tests/synthesize
 LDADD = $(CORE_LIBS) $(CMOCKA_LIBS)
