@@ -4,7 +4,10 @@
 #include "sdk/base.h"
 
 #include <errno.h>
+#include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 /* More than any record without a stack. */
@@ -80,6 +83,16 @@ static void sift_down(struct pp_ring **heap, size_t count, size_t at)
 	}
 }
 
+/* Until now, the kernel has had no more room than when the merge began. */
+static void give_back_room(struct pp_ring *ring)
+{
+	uint64_t used =
+		__atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) - ring->page->data_tail;
+
+	ring->may_hide_losses |= ring->size - used <= MIN(ring->size / 2, UINT16_MAX);
+	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
 void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon,
 		    const struct pp_merge *merge)
 {
@@ -106,5 +119,36 @@ void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon,
 	}
 	for (struct pp_ring *ring = rings; ring < rings + count; ring++)
 		if (ring->page)
-			__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+			give_back_room(ring);
+}
+
+/* Taking our own name again is an event that any user can cause, and that changes nothing. */
+bool pp_ring_reveal_losses(struct pp_ring *ring, int fd, int cpu, struct perf_event_attr like)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.sample_type = like.sample_type &
+						       (PERF_SAMPLE_TID | PERF_SAMPLE_TIME),
+					.sample_id_all = like.sample_id_all,
+					.use_clockid = like.use_clockid,
+					.clockid = like.clockid,
+					.exclude_kernel = 1,
+					.comm = 1 };
+	AUTO_CLOSE int event = -1;
+	cpu_set_t usual, only;
+	char name[16];
+
+	if (!ring->may_hide_losses)
+		return false;
+	ring->may_hide_losses = false;
+	CPU_ZERO(&only);
+	CPU_SET(cpu, &only);
+	event = pp_perf_open_task(&attr, 0, cpu, -1);
+	if (event < 0 || ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, fd) || prctl(PR_GET_NAME, name) ||
+	    sched_getaffinity(0, sizeof(usual), &usual) ||
+	    sched_setaffinity(0, sizeof(only), &only))
+		return false;
+	prctl(PR_SET_NAME, name);
+	sched_setaffinity(0, sizeof(usual), &usual);
+	return true;
 }

@@ -16,7 +16,8 @@ struct pp_ring {
 	uint64_t next_time;
 	uint64_t latest; /* that a record in it can truly have */
 	bool overflowed; /* at the last merge: the kernel may have dropped what came after it */
-	char *joined;	 /* a copy of the record that straddles the end */
+	bool may_hide_losses;
+	char *joined; /* a copy of the record that straddles the end */
 };
 
 struct pp_lost {
@@ -41,5 +42,12 @@ struct pp_merge {
 /* Hands over the records of all mapped rings up to "horizon", the oldest first. */
 void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon,
 		    const struct pp_merge *merge);
+
+/*
+ * The kernel reports what a full ring dropped only with its next record, which may never come. If
+ * that can be so, this causes one and returns true: merge again. "fd" is the ring's event on "cpu",
+ * and "like" has its clock and sample_id fields.
+ */
+bool pp_ring_reveal_losses(struct pp_ring *ring, int fd, int cpu, struct perf_event_attr like);
 
 #endif

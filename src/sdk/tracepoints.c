@@ -213,6 +213,16 @@ static void merge_rings(struct pp_tracer *tracer, uint64_t horizon)
 			tracer->config.interrupted(tracer->config.context, cpu, 0);
 }
 
+static bool reveal_losses(struct pp_tracer *tracer)
+{
+	const struct perf_event_attr like = { .use_clockid = 1, .clockid = CLOCK_MONOTONIC };
+	bool any = false;
+
+	for (int i = 0; i < tracer->cpu_count; i++)
+		any |= pp_ring_reveal_losses(&tracer->rings[i], tracer->cpus[i].fds[0], i, like);
+	return any;
+}
+
 static void follow_hotplug(struct pp_tracer *tracer)
 {
 	pp_cpus_online(&tracer->online);
@@ -232,6 +242,8 @@ static void follow_hotplug(struct pp_tracer *tracer)
 void pp_tracer_drain(struct pp_tracer *tracer, const struct pp_moment *checkpoint)
 {
 	merge_rings(tracer, checkpoint ? checkpoint->time : now_ns());
+	if (checkpoint && reveal_losses(tracer))
+		merge_rings(tracer, checkpoint->time);
 	if (checkpoint)
 		follow_hotplug(tracer);
 }
