@@ -17,11 +17,22 @@ static void add_ms(const struct use *use, enum device_figure figure, uint64_t ms
 }
 
 /* The first reading is a moment before the run begins. A count must not lose that share. */
+static double count_by(const struct use *use, uint64_t count, uint64_t time)
+{
+	return round((double)count * (double)(time - use->measured_from) /
+		     (double)(use->record->time - use->measured_from));
+}
+
+/* In whole numbers, or an event could be rounded away in every range that has a part of it. */
 static void add_count(const struct use *use, enum device_figure figure, uint64_t count)
 {
-	if (count)
-		slices_spread(&use->fold->slices, use->measured_from, use->record->time,
-			      device_key(use->device, figure), (double)count, false);
+	if (!count)
+		return;
+	for_each_piece(piece, &use->fold->slices, use->measured_from, use->record->time)
+	{
+		tally_at(piece.tally, device_key(use->device, figure))->value +=
+			count_by(use, count, piece.to) - count_by(use, count, piece.from);
+	}
 }
 
 static void fold_device(struct use *use)
