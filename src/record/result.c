@@ -91,17 +91,18 @@ static int make_folder(struct result *result, const char *pattern)
 	}
 }
 
-static bool is_empty_folder(int folder)
+/* Returns 0, ENOTEMPTY, or why it cannot tell. */
+static int check_empty(int folder)
 {
-	DIR *listing = fdopendir(fcntl(folder, F_DUPFD_CLOEXEC, 0));
-	int entries = 0;
+	int copy = fcntl(folder, F_DUPFD_CLOEXEC, 0), entries = 0;
+	DIR *listing = copy < 0 ? NULL : fdopendir(copy);
 
 	if (!listing)
-		return false;
+		return errno;
 	while (entries <= 2 && readdir(listing))
 		entries++;
 	closedir(listing);
-	return entries <= 2;
+	return entries <= 2 ? 0 : ENOTEMPTY;
 }
 
 /* Like the kernel with files in /tmp: whoever put it there could swap what we write into it. */
@@ -145,12 +146,15 @@ int result_create(struct result *result, const char *pattern, const char *type, 
 
 	/* From here on, only through the descriptor: the name could be swapped for a link. */
 	result->folder = open(result->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	if (result->folder < 0 || !is_empty_folder(result->folder)) {
+	failure = result->folder < 0 ? errno : check_empty(result->folder);
+	if (failure == ENOTEMPTY || failure == ENOTDIR || failure == ELOOP) {
 		*error = xasprintf("%s already exists, and a result is never overwritten; "
 				   "give -r another name, or one with @@@ for a number",
 				   result->path);
 		return -1;
 	}
+	if (failure)
+		goto failed;
 	if (!result->made_folder && is_planted(result->folder, owner)) {
 		*error = xasprintf("%s is another user's folder; give -r another name",
 				   result->path);
