@@ -11,7 +11,7 @@
 /* In place of a recording, in a folder that holds the results of several runs. */
 #define RUNS_NAME "runs"
 #define FORMAT_MAJOR 1
-#define FORMAT_MINOR 0
+#define FORMAT_MINOR 1
 
 #define CHUNK_MAGIC "PPRF"
 #define CHUNK_HEADER_SIZE 44
