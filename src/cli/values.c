@@ -83,8 +83,9 @@ const char *parse_knob(const char *text)
 	const char *value = strchr(text, '=');
 	uint64_t amount = 0;
 
-	if (!value++ || *text == '=')
+	if (!value || value == text)
 		return "NAME=VALUE";
+	value++;
 	if (starts_with(text, "sampling-interval=") &&
 	    (parse_amount(value, 0.01, 1, &amount) || amount > 1000))
 		return "a number of milliseconds from 0.01 to 1000";
