@@ -5,13 +5,15 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
+from machine import Machine, energy
 from product import (PLANT, POWERPROF, PREFIX, SOURCE, on_a_quiet_machine, only, powerprof, report,
-                     run, summary)
+                     run, summary, wait_until)
 
 NOBODY = 65534
 AS_NOBODY = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
@@ -78,6 +80,87 @@ def test_file_capabilities_neither_load_the_users_plugins_nor_read_others_result
     assert done.stdout.split()[1] == "0" * 16 and summary("r000")["app_wakeups"] is not None
     denied = run("./powerprof", "-report", "summary", "-r", "roots", check=False, **AS_NOBODY)
     assert "Permission denied" in denied.stderr
+
+
+@pytest.mark.parametrize("name", ["recording", "control", "binaries", "symbols", "app-output.txt"])
+def test_links_that_the_app_plants_in_its_result_lead_nowhere(home, name):
+    os.mkdir("roots")
+    Path("roots/file").write_text("root's")
+    aim = "roots" if name == "binaries" else "roots/file"
+    powerprof("-collect", "hotspots", "-r", "result", "--", "sh", "-ec",
+              f"cp plant gone; ./gone spin app -1 50; rm gone; ln -sfn ../{aim} result/{name}",
+              check=False, **UNDER_SUDO)
+    assert os.listdir("roots") == ["file"] and Path("roots/file").read_text() == "root's"
+    assert {Path(path).stat().st_uid for path in ("roots", "roots/file")} == {0}
+
+
+def test_a_folder_that_another_user_planted_is_refused_and_a_shared_one_stays_shared():
+    run("sh", "-ec", "mkdir -m 1777 shared empty; mkdir shared/result; chown nobody shared/result")
+    done = powerprof("-collect", "sleep", "-r", "shared/result", "--", "true", check=False)
+    assert done.returncode == 125 and "another user's" in done.stderr
+    powerprof("-collect", "sleep", "-r", "shared/result", "--", "true", **UNDER_SUDO)
+    assert Path("shared/result").stat().st_mode & 0o7777 == 0o700
+    powerprof("-collect", "hotspots", "-r", "empty", "--", PLANT, "spin", "app", -1, 20)
+    assert Path("empty").stat().st_mode & 0o7777 == 0o1777
+    assert not any(path.stat().st_mode & 0o77 for path in Path("empty").rglob("*"))
+
+
+def test_a_setuid_copy_refuses_to_run(home):
+    os.chmod("powerprof", 0o4755)
+    done = run("./powerprof", "-collect", "sleep", "--", "id", check=False, **AS_NOBODY)
+    assert (done.returncode, done.stdout) == (125, "") and "setuid" in done.stderr
+
+
+@pytest.fixture
+def capable(home):
+    """Runs a copy that has the manual's capabilities, as nobody; "closed" is root's alone."""
+    os.mkdir("closed", 0o700)
+    run("setcap", "cap_bpf,cap_perfmon,cap_dac_read_search=ep", "powerprof")
+    return lambda *arguments, **options: run("./powerprof", *arguments, check=False, **options,
+                                             **AS_NOBODY)
+
+
+@pytest.mark.parametrize("command", [
+    "-collect sleep -- closed/plant spin app -1 1",
+    "-collect sleep -r closed/open/result -- true",
+    "-collect sleep -r closed/result -- true",
+    "-check -report-output closed/open/file",
+    "-report summary -r closed/result",
+    "-finalize -r closed/result",
+    "-command status -r closed/result",
+])
+def test_file_capabilities_open_no_closed_folder(capable, command):
+    shutil.copy("plant", "closed")
+    shutil.copytree(SOURCE / "tests/results/all", "closed/result")
+    run("mkdir", "-m", "777", "closed/open")
+    done = capable(*command.split())
+    assert done.returncode and not done.stdout and "Permission denied" in done.stderr
+    assert os.listdir("closed/open") == []
+
+
+def test_file_capabilities_copy_no_binary_that_the_user_cannot_read(capable, background):
+    run("install", "-m", "700", "plant", "secret")
+    secret = background(subprocess.Popen(["./secret", "spin", "secret", "-1", "60000"]))
+    collector = background(subprocess.Popen(
+        ["./powerprof", "-q", "-collect", "hotspots", "-r", "result", "-target-pid",
+         str(secret.pid)], **AS_NOBODY))
+    wait_until(lambda: "secret" in powerprof("-report", "hotspots", check=False).stdout)
+    os.remove("secret")
+    secret.kill()
+    assert collector.wait(20) == 0
+    assert PLANT.read_bytes() not in [copy.read_bytes() for copy in Path().glob("result/*/*")]
+
+
+def test_file_capabilities_read_a_meter_that_is_roots_also_when_it_comes_back(capable):
+    machine = Machine()
+    machine.zone(":0", "package-0")
+    meter = energy(":0")
+    script = (f"mount --bind sys /sys; chmod 400 {meter}; mkfifo -m 666 go;"
+              "setpriv --reuid nobody --regid nogroup --clear-groups ./powerprof -collect frequency "
+              "-r result -- cat go & exec 3>go;"
+              f"rm {meter}; (umask 277; echo {10**9 + 5000} >{meter}); exec 3>&-; wait")
+    run("unshare", "-m", "sh", "-ec", script)
+    assert machine.joules() == {"package-0": 0.005}
 
 
 def build_plugin(*flags):
