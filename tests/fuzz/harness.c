@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "harness.h"
 
+#include "sdk/sysfs.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -61,6 +63,20 @@ void remove_tree(const char *path)
 	nftw(path, remove_one, 4, FTW_DEPTH | FTW_PHYS);
 }
 
+static void require_text(const char *text, size_t size)
+{
+	REQUIRE(strcspn(text, "\a\b\033") == size);
+}
+
+static void require_text_in(const char *path)
+{
+	AUTO_FREE char *text = pp_read_text("%s", path);
+
+	if (text)
+		require_text(text, strlen(text));
+	unlink(path);
+}
+
 void capture_begin(void)
 {
 	stdout = stderr = open_memstream(&captured, &captured_size);
@@ -71,9 +87,7 @@ void capture_end(void)
 	fclose(stdout);
 	stdout = real_stdout;
 	stderr = real_stderr;
-	for (const char *control = "\a\b\033"; *control; control++)
-		REQUIRE(!memchr(captured, *control, captured_size));
-	REQUIRE(strlen(captured) == captured_size);
+	require_text(captured, captured_size);
 	free(captured);
 }
 
@@ -119,12 +133,29 @@ void read_result(uint32_t choice)
 		"pstates -group-by package,mhz",
 		"suspend -group-by wake_irq,signalled",
 	};
-	size_t index = pick(&choice, report_count + ARRAY_SIZE(variants));
+	static const char *const others[] = {
+		"-export csv -o output -interval 100 -time-filter :20",
+		"-export perfetto -o trace -time-filter :20",
+		"-export csv -table sleeps -o output",
+		"-export folded -weight wakeups -o output",
+		"-export folded -o output",
+		"-report wakeups -r " RESULT,
+		"-report cstates -r " RESULT,
+		"-report summary -r " RESULT,
+		"-budget wakeups<=+5% -baseline " RESULT,
+	};
+	size_t index = pick(&choice, report_count + ARRAY_SIZE(variants) + ARRAY_SIZE(others));
 	const char *format = formats[pick(&choice, ARRAY_SIZE(formats))];
 	const char *range = ranges[pick(&choice, ARRAY_SIZE(ranges))];
-	const char *report =
-		index < report_count ? reports[index].name : variants[index - report_count];
+	const char *report;
 
+	if (index < ARRAY_SIZE(others)) {
+		REQUIRE(run_powerprof("-r " RESULT " %s", others[index]) != EXIT_USAGE);
+		require_text_in("output");
+		return;
+	}
+	index -= ARRAY_SIZE(others);
+	report = index < report_count ? reports[index].name : variants[index - report_count];
 	/* A million rows are within the limits, and too slow to fuzz. */
 	if (streq(report, "timeline"))
 		range = "-interval 100 -time-filter :20";
