@@ -177,6 +177,16 @@ void events_listen_for_mappings(struct events *events, bool listens)
 	}
 }
 
+bool events_reveal_losses(struct events *events)
+{
+	bool any = false;
+
+	for (int i = 0; i < 2 * events->cpus.end; i++)
+		any |= pp_ring_reveal_losses(&events->rings[i], events->ring_fds[i],
+					     i % events->cpus.end, dummy());
+	return any;
+}
+
 void events_release(struct events *events)
 {
 	events_truncate(events, 0);

@@ -29,6 +29,8 @@ void events_truncate(struct events *events, size_t count);
 int events_enable(struct events *events);
 /* Whether a new mapping calls the reader at once, as it does from events_enable() on. */
 void events_listen_for_mappings(struct events *events, bool listens);
+/* Returns whether the rings now have more to tell. */
+bool events_reveal_losses(struct events *events);
 void events_release(struct events *events);
 
 uint64_t event_time(const struct perf_event_header *record);

@@ -217,10 +217,12 @@ static int start(struct pp_host *host)
 static void drain(struct pp_host *host, const struct pp_moment *checkpoint)
 {
 	struct hotspots *self = host->state;
+	const struct pp_merge merge = { event_time, on_record, self };
 
 	/* Past the checkpoint too: a mapping that is left behind would never signal again. */
-	pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(),
-		       &(struct pp_merge){ event_time, on_record, self });
+	pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(), &merge);
+	if (checkpoint && events_reveal_losses(&self->events))
+		pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(), &merge);
 	storm_follow(&self->storm, &self->events, self->mapped);
 	self->mapped = false;
 	if (checkpoint && checkpoint->edge)

@@ -24,7 +24,8 @@ int loop_watch(struct loop *loop, int fd, struct watch *watch)
 {
 	struct epoll_event event = { .events = EPOLLIN | EPOLLET, .data.ptr = watch };
 
-	return epoll_ctl(loop->epoll, EPOLL_CTL_ADD, fd, &event);
+	/* So that errno still says why there is no descriptor. */
+	return fd < 0 ? -1 : epoll_ctl(loop->epoll, EPOLL_CTL_ADD, fd, &event);
 }
 
 void loop_unwatch(struct loop *loop, int fd)
