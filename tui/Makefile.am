@@ -28,6 +28,7 @@ powerprof_SOURCES += \
 	tui/tui.c \
 	tui/viewport.c \
 	tui/viewport.h \
+	tui/views/advice.c \
 	tui/views/code.c \
 	tui/views/cpus.c \
 	tui/views/overview.c \

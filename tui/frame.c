@@ -66,14 +66,17 @@ static void add_zone(struct screen *screen, int from, const struct pen *pen, int
 static void draw_tabs(struct screen *screen, struct pen pen)
 {
 	int needed = 0;
+	bool roomy;
 
 	for (size_t i = 0; i < view_count; i++)
-		needed += (int)strlen(views[i]->name) + 4;
+		needed += (int)strlen(views[i]->name) + 3;
+	roomy = needed + (int)view_count <= pen.end;
 	for (size_t i = 0; i < view_count; i++) {
 		bool chosen = i == screen->view;
-		int from = pen.x, letters = chosen || needed <= pen.end ? pen.end : 4;
+		int from = pen.x, letters = chosen || needed <= pen.end ? pen.end : 3;
 
-		pen_print(&pen, chosen ? STYLE_CHOSEN : STYLE_TITLE, " %zu ", i + 1);
+		pen_print(&pen, chosen ? STYLE_CHOSEN : STYLE_TITLE, roomy ? " %zu " : "%zu ",
+			  i + 1);
 		pen_print(&pen, chosen ? STYLE_CHOSEN : STYLE_PLAIN, "%.*s ", letters,
 			  views[i]->name);
 		add_zone(screen, from, &pen, '1' + (int)i);

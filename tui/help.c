@@ -7,7 +7,7 @@
 #define PANEL_WIDTH 38
 
 static const struct hint anywhere[] = {
-	{ "1-7 Tab", "choose a view", 0 },
+	{ "1-8 Tab", "choose a view", 0 },
 	{ "Space", "freeze, or go on", 0 },
 	{ "w", "last 1, 5, 30 s, or all", 0 },
 	{ "m", "mark this moment", 0 },

@@ -6,7 +6,7 @@
 #define CONTROL(letter) ((letter)&0x1f)
 
 const struct view *const views[] = { &overview_view, &wakeups_view, &cpus_view, &processes_view,
-				     &timeline_view, &reports_view, &code_view };
+				     &timeline_view, &reports_view, &code_view, &advice_view };
 const size_t view_count = ARRAY_SIZE(views);
 
 const struct catalog *screen_catalog(const struct screen *screen)

@@ -32,7 +32,7 @@ struct view {
 };
 
 extern const struct view overview_view, wakeups_view, cpus_view, processes_view, timeline_view,
-	reports_view, code_view;
+	reports_view, code_view, advice_view;
 extern const struct view *const views[];
 extern const size_t view_count;
 

@@ -48,8 +48,11 @@ static void add_wakeups(struct activity *activity, struct tally *timers,
 	struct sums *sums;
 
 	cause_judge(cause, catalog, &verdict);
-	if (streq(verdict.cause, "powerprof"))
+	if (streq(verdict.cause, "powerprof")) {
+		if (entry->key.cpu < catalog->cpu_end)
+			activity->profiler_wakeups[entry->key.cpu] += (double)entry->sums.count;
 		return;
+	}
 	if (streq(verdict.kind, "irq"))
 		of_irq(activity, verdict.cause)->wakeups += (double)entry->sums.count;
 	if (!streq(verdict.kind, "user-timer") || !verdict.thread ||
@@ -77,7 +80,8 @@ void activity_gather(struct activity *activity, const struct stretch *stretch)
 {
 	struct tally timers = { 0 };
 
-	*activity = (struct activity){ 0 };
+	*activity = (struct activity){ .profiler_wakeups =
+					       xcalloc(stretch->catalog->cpu_end, sizeof(double)) };
 	hash_for_each(entry, stretch->tally->entries) {
 		if (entry->key.kind == TALLY_RUN)
 			add_run(activity, entry);
@@ -99,6 +103,7 @@ void activity_release(struct activity *activity)
 {
 	hash_release(activity->threads, free);
 	hash_release(activity->irqs, free_irq);
+	free(activity->profiler_wakeups);
 }
 
 char *thread_title(const struct thread *thread)

@@ -26,6 +26,7 @@ struct irq_activity {
 struct activity {
 	struct thread_activity *threads;
 	struct irq_activity *irqs;
+	double *profiler_wakeups; /* of each CPU */
 };
 
 void activity_gather(struct activity *activity, const struct stretch *stretch);

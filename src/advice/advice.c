@@ -56,6 +56,16 @@ void advice_add(struct advice *advice, struct finding finding)
 	}
 }
 
+const char *advice_setting(const struct advice *advice, const char *name, unsigned int cpu)
+{
+	const struct setting_value *value;
+	uint64_t end = advice->stretch->to;
+
+	return settings_during(&advice->catalog->settings, name, cpu, end, end, &value)
+		       ? value->text
+		       : NULL;
+}
+
 void advice_report(const struct advice *advice, const char *name, struct query query,
 		   struct table *table)
 {
@@ -95,40 +105,50 @@ static void free_found(struct found *found)
 	free(found);
 }
 
-/* Marks the rules that lack this need as "skipped", and adds a sentence on them. */
-static void skip_for(const struct advice *advice, enum need need, bool *skipped, char **sentences)
+/* Why the first of its needs is not met, or NULL. */
+static char *why_unchecked(const struct advice *advice, const struct rule *rule)
 {
-	AUTO_FREE char *why = advice_lacks(advice, need), *names = NULL, *sentence = NULL;
+	char *why = NULL;
 
-	for (size_t i = 0; why && i < ARRAY_SIZE(rules); i++) {
-		if (skipped[i] || !(rules[i]->needs & need))
+	for (unsigned int need = 1; need <= rule->needs && !why; need <<= 1)
+		why = rule->needs & need ? advice_lacks(advice, need) : NULL;
+	return why;
+}
+
+/* Names the rules that share each reason, and frees the reasons. */
+static char *list_unchecked(char *reasons[static ARRAY_SIZE(rules)])
+{
+	char *list = NULL;
+
+	for (size_t first = 0; first < ARRAY_SIZE(rules); first++) {
+		AUTO_FREE char *why = xstrdup(reasons[first]), *names = NULL, *part = NULL;
+
+		if (!why)
 			continue;
-		skipped[i] = true;
-		append_text(&names, ", ", rules[i]->name);
+		for (size_t i = first; i < ARRAY_SIZE(rules); i++) {
+			if (!streq(reasons[i], why))
+				continue;
+			append_text(&names, ", ", rules[i]->name);
+			set_text(&reasons[i], NULL);
+		}
+		part = xasprintf("%s (%s)", names, why);
+		append_text(&list, "; ", part);
 	}
-	if (!names)
-		return;
-	sentence = xasprintf("%s (%s)", names, why);
-	append_text(sentences, "; ", sentence);
+	return list;
 }
 
 /* Returns which rules could not be checked and why, or NULL. */
 static char *check_rules(struct advice *advice)
 {
-	bool skipped[ARRAY_SIZE(rules)] = { 0 };
-	unsigned int needs = 0;
-	char *unchecked = NULL;
+	char *reasons[ARRAY_SIZE(rules)];
 
-	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		needs |= rules[i]->needs;
-	for (unsigned int need = 1; need <= needs; need <<= 1)
-		skip_for(advice, need, skipped, &unchecked);
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
 		advice->rule = rules[i];
-		if (!skipped[i])
+		reasons[i] = why_unchecked(advice, rules[i]);
+		if (!reasons[i])
 			rules[i]->check(advice);
 	}
-	return unchecked;
+	return list_unchecked(reasons);
 }
 
 void build_advice(struct table *table, const struct report_input *input)
@@ -144,6 +164,7 @@ void build_advice(struct table *table, const struct report_input *input)
 	stretch.attribution = NULL;
 	figures_compute(&figures, &stretch);
 	advice.watched_s = figures.watched_s;
+	advice.self_wakeups = figures.self_wakeups;
 	activity_gather(&advice.activity, &stretch);
 	unchecked = check_rules(&advice);
 

@@ -7,9 +7,29 @@
 #include "analysis/usage.h"
 #include "report/reports.h"
 #include "report/shell_word.h"
-#include "sdk/topology.h"
 
-#define RULES(each) each(polling) each(shared_timers) each(spinning)
+/* clang-format off */
+#define RULES(each) \
+	each(polling) \
+	each(relaunching) \
+	each(shared_timers) \
+	each(spinning) \
+	each(short_sleeps) \
+	each(disabled_state) \
+	each(latency_request) \
+	each(resume_latency) \
+	each(boot_option) \
+	each(not_achieved) \
+	each(package_cpu) \
+	each(package_device) \
+	each(interrupt_storm) \
+	each(throttling) \
+	each(pinned_frequency) \
+	each(active_device) \
+	each(wakelock) \
+	each(shallow_suspend) \
+	each(aborted_suspend)
+/* clang-format on */
 
 /* The data that a rule may need. Without it, the rule is listed as not checked. */
 enum need {
@@ -31,8 +51,9 @@ struct advice {
 	const struct report_input *input;
 	const struct catalog *catalog;
 	const struct stretch *stretch;
-	double seconds;	    /* that were measured */
-	double watched_s;   /* what counts of wake-ups are over */
+	double seconds;	  /* that were measured */
+	double watched_s; /* what counts of wake-ups are over */
+	double self_wakeups;
 	struct usage *cpus; /* one for each below the catalog's "cpu_end" */
 	struct activity activity;
 
@@ -61,6 +82,8 @@ void advice_add(struct advice *advice, struct finding finding);
 /* Why this need is not met, or NULL if it is. The caller frees it. */
 char *advice_lacks(const struct advice *advice, enum need need);
 
+/* A setting's last value in the stretch, or NULL. Those of the whole machine are CPU 0's. */
+const char *advice_setting(const struct advice *advice, const char *name, unsigned int cpu);
 /* Runs another report on the same stretch. */
 void advice_report(const struct advice *advice, const char *name, struct query query,
 		   struct table *table);

@@ -203,30 +203,22 @@ static void print_wakeups(const struct digest *digest)
 				  why_missing(digest->catalog, "wakeups"));
 }
 
-/* To keep the table narrow; the count too, as the rate and the percentage tell as much. */
-static void leave_out_empty_columns(struct table *table)
-{
-	for (size_t i = 0; i < table->column_count; i++) {
-		bool any = false;
-
-		for (size_t row = 0; row < table->row_count; row++)
-			any |= !cell_is_unknown(&table->columns[i], table_row(table, row)[i]);
-		if (!any || streq(table->columns[i].name, "count"))
-			table->columns[i].flags |= COLUMN_INTERNAL;
-	}
-}
-
 /* "spare" lists the columns to do without, one by one, while the table is too wide. */
 static void print_top(const struct digest *digest, const char *report, struct query query,
 		      const char *spare)
 {
 	struct table table;
+	int count;
 
 	query.limit = TOP_ROWS;
 	run_report(digest, report, query, &table);
+	count = table_column(&table, "count");
 	if (table.row_count) {
 		fputc('\n', digest->out);
-		leave_out_empty_columns(&table);
+		table_hide_empty_columns(&table);
+		/* The rate and the percentage tell as much. */
+		if (count >= 0)
+			table.columns[count].flags |= COLUMN_INTERNAL;
 		table_narrow(&table, LINE_WIDTH - strlen(INDENT), spare);
 		render_text(digest->out, &table, INDENT);
 	}
