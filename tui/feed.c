@@ -51,11 +51,16 @@ void feed_begin_live(struct feed *feed)
 	feed->whole.fold.catalog.growing = true;
 }
 
+static bool was_seen_to_end(const struct thread *thread)
+{
+	return thread->exited || !thread->process;
+}
+
 /* The kernel is asked, as a thread's last run goes unseen in a pause. */
 static bool has_ended(const struct thread *thread)
 {
 	if (!thread->local_tid)
-		return thread->exited || !thread->process;
+		return was_seen_to_end(thread);
 	return sched_getscheduler((pid_t)thread->local_tid) < 0 && errno == ESRCH;
 }
 
@@ -81,7 +86,7 @@ void feed_tend_live(struct feed *feed, const struct excerpt *shown)
 		     LIVE_ENTRIES + LIVE_ENTRIES_PER_CPU * fold->catalog.cpu_count);
 	/* Only after growth, so that a quiet machine never pays for it. */
 	if (sweepable(fold) > feed->swept_size + feed->swept_size / 4 + SWEEP_SLACK) {
-		history_sweep(fold, shown, has_ended);
+		history_sweep(fold, shown, feed->session->proxy ? was_seen_to_end : has_ended);
 		feed->swept_size = sweepable(fold);
 	}
 }

@@ -75,10 +75,11 @@ static void choose_readings(const struct screen *screen)
 	struct session *session = screen->feed.session;
 	const struct catalog *catalog = screen_catalog(screen);
 	bool sparing = session->options->keep_nothing || wants_quiet(session->options);
+	bool every_meter = false;
 
-	session->window.quiet = sparing && !views[screen->view]->reads_cpus;
 	for (unsigned int cpu = 1; cpu < catalog->cpu_end; cpu++)
-		session->window.every_meter |= catalog->cpus[cpu].package != catalog->cpus->package;
+		every_meter |= catalog->cpus[cpu].package != catalog->cpus->package;
+	session_choose_readings(session, sparing && !views[screen->view]->reads_cpus, every_meter);
 }
 
 void tui_watch(struct tui *tui, struct session *session)
@@ -92,7 +93,8 @@ void tui_watch(struct tui *tui, struct session *session)
 	tui->keyboard.ready = on_keyboard;
 	tui->first_frame = (struct deadline){ .expired = on_first_frame,
 					      .when = session->window.began + FIRST_FRAME };
-	loop_add_deadline(&session->loop, &tui->first_frame);
+	if (!session->proxy)
+		loop_add_deadline(&session->loop, &tui->first_frame);
 	loop_watch(&session->loop, STDIN_FILENO, &tui->keyboard);
 	terminal_begin();
 	while (session_running(session)) {
@@ -109,7 +111,7 @@ void tui_watch(struct tui *tui, struct session *session)
 		}
 		session->stopping |= screen->quitting;
 		if (!session->stopping)
-			loop_turn(&session->loop);
+			session_turn(session);
 	}
 	terminal_end();
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Probes every plugin and shows the "sources" report of a run that never starts. */
-#include "cli/cli.h"
+#include "cli/collect.h"
 #include "collect/sources.h"
+#include "remote/client.h"
 #include "report/reports.h"
 #include "report/text.h"
 
@@ -21,36 +22,83 @@ static void print_sources(FILE *out, const struct table *table)
 	}
 }
 
-int run_check(const struct arguments *arguments)
+/* Returns NULL, or what -require or -plugin asks for in vain. */
+static char *probe(const struct arguments *arguments, struct recorder *recorder)
 {
 	struct collect_options options = arguments->collect;
-	struct fold fold;
-	struct recorder recorder = { .observer = &fold.sink };
-	struct sources sources = { .options = &options, .recorder = &recorder };
-	int status = EXIT_FAILURE;
-	struct table table;
+	struct sources sources = { .options = &options, .recorder = recorder };
 	char *unmet;
-	FILE *out;
 
 	options.types = PP_COLLECT_ANY;
-	fold_init(&fold, &(struct fold_options){ .range_to = FOREVER }, FOREVER);
 	unmet = sources_start(&sources);
 	sources_describe(&sources);
 	sources_release(&sources);
+	return unmet;
+}
 
-	free(report_run(
-		report_named("sources"),
-		&(struct report_input){ .catalog = &fold.catalog, .query = &arguments->query },
-		&table));
-	out = output_open(arguments);
-	if (out) {
-		if (arguments->format == FORMAT_TEXT)
-			print_sources(out, &table);
-		else
-			output_table(out, arguments, &table);
-		status = output_close(out, arguments);
-	}
+int check_for_host(const struct arguments *arguments, int recording)
+{
+	struct recorder recorder = { .writer = writer_new(recording) };
+	char *unmet = probe(arguments, &recorder);
+
+	recorder_flush(&recorder, 0);
+	writer_close(recorder.writer);
+	return unmet ? fail(EXIT_FAILURE, unmet) : EXIT_SUCCESS;
+}
+
+static int show(const struct arguments *arguments, const struct catalog *catalog)
+{
+	FILE *out = output_open(arguments);
+	struct table table;
+
+	if (!out)
+		return EXIT_FAILURE;
+	free(report_run(report_named("sources"),
+			&(struct report_input){ .catalog = catalog, .query = &arguments->query },
+			&table));
+	if (arguments->format == FORMAT_TEXT)
+		print_sources(out, &table);
+	else
+		output_table(out, arguments, &table);
 	table_release(&table);
-	fold_release(&fold);
+	return output_close(out, arguments);
+}
+
+static int check_here(const struct arguments *arguments, struct fold *fold)
+{
+	char *unmet = probe(arguments, &(struct recorder){ .observer = &fold->sink });
+	int status = show(arguments, &fold->catalog);
+
 	return unmet ? fail(EXIT_FAILURE, unmet) : status;
+}
+
+static int check_target(const struct arguments *arguments, struct fold *fold)
+{
+	struct client client;
+	bool is_whole;
+	int status;
+
+	client_init(&client);
+	client.observer = &fold->sink;
+	client.data_limit = BYTES_PER_MB;
+	remote_start(&client, arguments, NULL);
+	while (!client.exited && !client.failure)
+		client_turn(&client, -1);
+	is_whole = client.recording_bytes && !client.failure;
+	status = remote_finish(&client, arguments);
+	if (!is_whole)
+		return status ?: EXIT_FAILURE;
+	return show(arguments, &fold->catalog) ?: status;
+}
+
+int run_check(const struct arguments *arguments)
+{
+	struct fold fold;
+	int status;
+
+	fold_init(&fold, &(struct fold_options){ .range_to = FOREVER }, FOREVER);
+	status = arguments->remote.system ? check_target(arguments, &fold)
+					  : check_here(arguments, &fold);
+	fold_release(&fold);
+	return status;
 }

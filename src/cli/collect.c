@@ -1,25 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
-#include "collect/session.h"
+#include "cli/collect.h"
+
 #include "report/digest.h"
 #include "report/reports.h"
 #include "tui/tui.h"
 
 #define PATIENCE_NS (3 * NS_PER_S)
 
-static bool is_finalized_at_once(const struct arguments *arguments)
+static bool is_finalized_at_once(const struct catalog *catalog)
 {
-	return streq(arguments->collect.finalization ?: "full", "full");
+	return streq(catalog_info(catalog, "finalization") ?: "full", "full");
+}
+
+char *fold_descriptions(struct fold *fold, const char *result)
+{
+	return fold_result(
+		fold, &(struct fold_options){ .range_from = FOREVER, .range_to = FOREVER }, result);
+}
+
+void finalize_if_asked(const struct arguments *arguments, const char *result)
+{
+	struct search search = search_for(arguments, result);
+	struct fold fold;
+	char *error = fold_descriptions(&fold, result);
+
+	if (!error && is_finalized_at_once(&fold.catalog))
+		error = symbols_finalize(&fold.catalog, &search);
+	fold_release(&fold);
+	if (error)
+		fail(EXIT_FAILURE, error);
 }
 
 void print_digest(FILE *out, const struct arguments *arguments, const char *result)
 {
-	struct search search = { .result = result };
+	struct search search = search_for(arguments, result);
 	struct fold_options options = report_fold_options(report_named("summary"));
 	struct fold fold;
 	AUTO_FREE char *error = fold_result(&fold, &options, result);
 
-	if (!error && is_finalized_at_once(arguments))
+	/* Finalizing has searched them. */
+	search.folder_count = 0;
+	if (!error && is_finalized_at_once(&fold.catalog))
 		error = symbols_load(&fold.catalog, &search);
 	if (error) {
 		complain("%s", error);
@@ -31,7 +52,7 @@ void print_digest(FILE *out, const struct arguments *arguments, const char *resu
 	fold_release(&fold);
 }
 
-static void announce(const struct session *session)
+void announce_collection(const struct session *session)
 {
 	const struct collect_options *options = session->options;
 
@@ -70,7 +91,7 @@ static int collect(const struct arguments *arguments, struct tui *tui, char **ke
 	if (tui)
 		tui_watch(tui, &session);
 	else if (!arguments->quiet)
-		announce(&session);
+		announce_collection(&session);
 	while (session_running(&session))
 		loop_turn(&session.loop);
 	session_finish(&session);
@@ -78,6 +99,10 @@ static int collect(const struct arguments *arguments, struct tui *tui, char **ke
 	if (session.write_error)
 		complain("cannot write to %s: %s; it keeps what came before", session.result.path,
 			 strerror(session.write_error));
+	if (session.buffer_full)
+		complain("the buffer was full after %.1f s, and the collection ended there; a "
+			 "larger -buffer-size lasts longer",
+			 to_seconds(window_measured_ns(&session.window)));
 	if (session.ended_app && !session_wait_for_app(&session, PATIENCE_NS))
 		complain("the result is complete; waiting for pid %d, which has been sent SIGTERM",
 			 session.app.pid);
@@ -88,11 +113,8 @@ static int collect(const struct arguments *arguments, struct tui *tui, char **ke
 	session_release(&session);
 	if (!result || !drop_file_capabilities())
 		return status;
-	error = has_code && is_finalized_at_once(arguments)
-			? finalize_result(arguments, result, false)
-			: NULL;
-	if (error)
-		fail(status, error);
+	if (has_code && !options->relay)
+		finalize_if_asked(arguments, result);
 	*kept = xstrdup(result);
 	return status;
 }
@@ -106,7 +128,8 @@ int collect_once(const struct arguments *arguments, char **result)
 	*result = NULL;
 	if (error)
 		return fail(arguments->collect.app ? EXIT_OWN_FAILURE : EXIT_FAILURE, error);
-	status = collect(arguments, tui, result);
+	status = arguments->remote.system ? remote_collect(arguments, tui, result)
+					  : collect(arguments, tui, result);
 	tui_close(tui);
 	return status;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include "cli/collect.h"
 #include "collect/control.h"
 #include "record/reader.h"
 #include "record/result.h"
@@ -28,6 +28,14 @@ static int report_unreachable(const char *result, const char *command, int error
 	return EXIT_SUCCESS;
 }
 
+int print_reply(const struct arguments *arguments, const char *reply)
+{
+	if (*reply == '!')
+		return fail(EXIT_FAILURE, xstrdup(reply + 1));
+	text_print(stdout, "%s", reply);
+	return output_close(stdout, arguments);
+}
+
 int run_command(const struct arguments *arguments)
 {
 	const char *command = arguments->operand;
@@ -42,14 +50,14 @@ int run_command(const struct arguments *arguments)
 	if (strlen(command) > CONTROL_MESSAGE_BYTES)
 		return fail(EXIT_USAGE, xasprintf("a mark's label may have up to %zu bytes",
 						  CONTROL_MESSAGE_BYTES - strlen("mark=")));
+	/* A collection that has a result here is reached through it, wherever it runs. */
+	if (arguments->remote.system && (!arguments->result || access(arguments->result, F_OK)))
+		return remote_run(arguments);
 	result = result_find(arguments->result, &message);
 	if (!result)
 		return fail(EXIT_FAILURE, message);
 	error = control_send(result, command, &reply);
 	if (error)
 		return report_unreachable(result, command, error);
-	if (*reply == '!')
-		return fail(EXIT_FAILURE, xstrdup(reply + 1));
-	text_print(stdout, "%s", reply);
-	return output_close(stdout, arguments);
+	return print_reply(arguments, reply);
 }

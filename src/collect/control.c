@@ -97,28 +97,35 @@ void control_close(struct control *control)
 	unlinkat(control->folder, SOCKET_NAME, 0);
 	close(control->listener);
 	while (control->clients)
-		dismiss(control, control->clients,
-			control->clients->waiting ? "" : "!the collection has ended");
+		dismiss(control, control->clients, control->clients->waiting ? "" : CONTROL_ENDED);
 	control->loop = NULL;
+}
+
+int control_begin(const char *result, const char *command)
+{
+	int folder = open(result, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int fd = folder < 0 ? -1 : socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	struct timeval timeout = { .tv_sec = REPLY_TIMEOUT_S };
+	struct sockaddr_un address = address_in(folder);
+	bool failed = fd < 0 ||
+		      setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)) ||
+		      connect(fd, (struct sockaddr *)&address, sizeof(address)) ||
+		      send(fd, command, strlen(command), MSG_NOSIGNAL) < 0;
+	int error = errno;
+
+	close_descriptor(&folder);
+	if (failed)
+		close_descriptor(&fd);
+	errno = error;
+	return failed ? -1 : fd;
 }
 
 int control_send(const char *result, const char *command, char **reply)
 {
-	AUTO_CLOSE int folder = open(result, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	struct timeval timeout = { .tv_sec = REPLY_TIMEOUT_S };
-	struct sockaddr_un address = address_in(folder);
+	AUTO_CLOSE int fd = control_begin(result, command);
 	char text[CONTROL_MESSAGE_BYTES + 1] = "";
-	AUTO_CLOSE int fd = -1;
-	ssize_t length;
+	ssize_t length = fd < 0 ? -1 : recv(fd, text, sizeof(text) - 1, 0);
 
-	if (folder < 0)
-		return errno;
-	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)) ||
-	    connect(fd, (struct sockaddr *)&address, sizeof(address)) ||
-	    send(fd, command, strlen(command), MSG_NOSIGNAL) < 0)
-		return errno;
-	length = recv(fd, text, sizeof(text) - 1, 0);
 	if (length <= 0)
 		return length ? errno : ECONNRESET;
 	*reply = xstrdup(text);

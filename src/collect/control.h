@@ -7,6 +7,7 @@
 #include "collect/user.h"
 
 #define CONTROL_MESSAGE_BYTES 1024
+#define CONTROL_ENDED "!the collection has ended"
 
 struct control {
 	/*
@@ -24,6 +25,8 @@ struct control {
 int control_open(struct control *control, struct loop *loop, int folder, const struct user *owner);
 void control_close(struct control *control);
 
+/* Sends a command. Returns the socket on which its reply will come, or -1 with errno. */
+int control_begin(const char *result, const char *command);
 /* Returns 0 and the reply, which the caller frees; or an errno. */
 int control_send(const char *result, const char *command, char **reply);
 

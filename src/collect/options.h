@@ -7,6 +7,16 @@
 
 #include <powerprof/plugin.h>
 
+/* For a collector that works for its parent process. The session closes the descriptors. */
+struct relay {
+	pid_t pid;
+	int recording;	     /* in place of the result's own, which stays empty */
+	int progress;	     /* gets a NUL once the app runs, and is closed with the recording */
+	int app_streams[3];  /* in place of the collector's standard streams */
+	uint64_t most_bytes; /* of recording, at which the collection ends; 0 is no limit */
+	bool is_streamed;    /* over a connection, whose traffic wakes the machine */
+};
+
 struct collect_options {
 	unsigned int types;
 	const char *type_names;
@@ -28,6 +38,7 @@ struct collect_options {
 	const char *run_as;
 	char **app;
 	bool capture_app_output; /* into the result, as the terminal is taken */
+	const struct relay *relay;
 };
 
 /* "sleep" alone is there to see idleness, unless the user asks for polling. */

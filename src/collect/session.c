@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <poll.h>
 
+/* From a proxy. Two digits follow, as session_choose_readings() takes them. */
+#define READINGS_COMMAND "readings="
+
 static void on_signal(struct watch *watch)
 {
 	struct session *session = container_of(watch, struct session, signal_watch);
@@ -77,6 +80,10 @@ static char *on_command(struct control *control, const char *command)
 		window_resume(&session->window);
 	} else if (streq(command, "mark") || starts_with(command, "mark=")) {
 		window_mark(&session->window, command[4] && command[5] ? command + 5 : NULL);
+	} else if (starts_with(command, READINGS_COMMAND)) {
+		long digits = strtol(command + strlen(READINGS_COMMAND), NULL, 10);
+
+		session_choose_readings(session, digits / 10, digits % 10);
 	} else {
 		return xstrdup("!the collector does not know that command");
 	}
@@ -104,16 +111,31 @@ static char *create_result(struct session *session)
 		return NULL;
 	fd = result_create(&session->result, options->result_pattern, options->type_names,
 			   owner.uid, owner.gid, &error);
+	if (fd >= 0 && options->relay) {
+		close(fd);
+		fd = options->relay->recording;
+	}
 	if (fd >= 0)
 		session->recorder.writer = writer_new(fd);
 	return error;
 }
 
+int session_create_app_output(const struct session *session)
+{
+	int fd = openat(session->result.folder, APP_OUTPUT_NAME,
+			O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+
+	if (fd >= 0)
+		result_hand_over(session->result.folder, fd);
+	return fd;
+}
+
 static char *hold_app(struct session *session)
 {
 	const struct collect_options *options = session->options;
-	AUTO_CLOSE int output = -1;
-	struct user user, owner = user_invoking();
+	const struct relay *relay = options->relay;
+	AUTO_CLOSE int nothing = -1, output = -1;
+	struct user user;
 	char *message;
 	int error;
 
@@ -123,14 +145,26 @@ static char *hold_app(struct session *session)
 	if (message)
 		return message;
 	if (options->capture_app_output) {
-		output = openat(session->result.folder, APP_OUTPUT_NAME,
-				O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+		nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+		output = session_create_app_output(session);
 		if (output < 0)
 			return xasprintf("cannot create " APP_OUTPUT_NAME ": %s", strerror(errno));
-		(void)!fchown(output, owner.uid, owner.gid);
 	}
-	error = workload_hold(&session->app, options->app, &user, &session->original_mask, output);
+	error = workload_hold(&session->app, options->app, &user, &session->original_mask,
+			      relay	    ? relay->app_streams
+			      : output >= 0 ? (const int[]){ nothing, output, output }
+					    : NULL);
+	session->app.relay = relay ? relay->pid : 0;
+	for (size_t i = 0; relay && i < ARRAY_SIZE(relay->app_streams); i++)
+		close(relay->app_streams[i]);
 	return error ? xasprintf("cannot start a process: %s", strerror(error)) : NULL;
+}
+
+static void describe_target(struct session *session, enum pp_target_role role, pid_t pid)
+{
+	if (pid)
+		recorder_emit(&session->recorder, &(struct pp_record){ .kind = PP_RECORD_TARGET,
+								       .target = { role, pid } });
 }
 
 static char *start_sources(struct session *session)
@@ -158,16 +192,16 @@ static void describe_run(struct session *session)
 	recorder_info(recorder, "types", options->type_names);
 	recorder_info(recorder, "interval_ns", interval);
 	recorder_info(recorder, "finalization", options->finalization);
+	if (options->relay)
+		recorder_info(recorder, "remote",
+			      options->relay->is_streamed ? "streamed" : "detached");
 	/* Only the name: arguments can hold secrets, and results get passed around. */
 	recorder_info(recorder, "app",
 		      options->app ? basename(options->app[0]) : session->target.label);
 	sources_describe(&session->sources);
-	recorder_emit(recorder, &(struct pp_record){ .kind = PP_RECORD_TARGET,
-						     .target = { PP_TARGET_PROFILER, getpid() } });
-	if (session->app.pid)
-		recorder_emit(recorder,
-			      &(struct pp_record){ .kind = PP_RECORD_TARGET,
-						   .target = { PP_TARGET_APP, session->app.pid } });
+	describe_target(session, PP_TARGET_PROFILER, getpid());
+	describe_target(session, PP_TARGET_PROFILER, options->relay ? options->relay->pid : 0);
+	describe_target(session, PP_TARGET_APP, session->app.pid);
 	target_describe(&session->target, recorder);
 }
 
@@ -236,7 +270,17 @@ char *session_begin(struct session *session, const struct collect_options *optio
 		error = release_app(session);
 	if (error)
 		discard_result(session);
+	else if (options->relay)
+		(void)!write(options->relay->progress, "", 1);
 	return error;
+}
+
+static bool is_buffer_full(const struct session *session)
+{
+	const struct relay *relay = session->options->relay;
+
+	return relay && relay->most_bytes &&
+	       writer_bytes(session->recorder.writer) >= relay->most_bytes;
 }
 
 bool session_running(const struct session *session)
@@ -244,7 +288,36 @@ bool session_running(const struct session *session)
 	const struct writer *writer = session->recorder.writer;
 
 	return !session->stopping && !session->app.ended && !target_ended(&session->target) &&
-	       !(writer && writer_error(writer));
+	       !(writer && (writer_error(writer) || is_buffer_full(session)));
+}
+
+void session_turn(struct session *session)
+{
+	if (session->proxy)
+		session->proxy->turn(session);
+	else
+		loop_turn(&session->loop);
+}
+
+void session_mark(struct session *session)
+{
+	if (session->proxy)
+		session->proxy->tell(session, "mark");
+	else
+		window_mark(&session->window, NULL);
+}
+
+void session_choose_readings(struct session *session, bool quiet, bool every_meter)
+{
+	struct window *window = &session->window;
+
+	if (session->proxy && (quiet != window->quiet || every_meter != window->every_meter)) {
+		AUTO_FREE char *command = xasprintf(READINGS_COMMAND "%d%d", quiet, every_meter);
+
+		session->proxy->tell(session, command);
+	}
+	window->quiet = quiet;
+	window->every_meter = every_meter;
 }
 
 void session_finish(struct session *session)
@@ -252,6 +325,7 @@ void session_finish(struct session *session)
 	const struct workload *app = &session->app;
 	struct pp_record end = { .kind = PP_RECORD_END };
 
+	session->buffer_full = is_buffer_full(session);
 	window_end(&session->window);
 	if (app->ended) {
 		end.end.app_ended = true;
@@ -265,6 +339,8 @@ void session_finish(struct session *session)
 		session->write_error = writer_close(session->recorder.writer);
 	session->recorder.writer = NULL;
 	control_close(&session->control);
+	if (session->options->relay)
+		close(session->options->relay->progress);
 
 	/* A result that cannot be written is no reason to end the user's program. */
 	session->ended_app = app->pid && !app->ended && session->stopping;

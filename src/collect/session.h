@@ -11,7 +11,16 @@
 
 #define APP_OUTPUT_NAME "app-output.txt"
 
+struct session;
+
+/* Makes a session the host's stand-in for one that runs on a target. */
+struct session_proxy {
+	void (*turn)(struct session *session);
+	void (*tell)(struct session *session, const char *command);
+};
+
 struct session {
+	const struct session_proxy *proxy;
 	const struct collect_options *options;
 	struct loop loop;
 	struct recorder recorder;
@@ -28,7 +37,8 @@ struct session {
 	int control_error; /* why -command cannot reach this collection, or 0 */
 	int write_error;
 	bool stopping;
-	bool ended_app; /* powerprof sent it SIGTERM */
+	bool buffer_full; /* a relay's, which ended the collection */
+	bool ended_app;	  /* powerprof sent it SIGTERM */
 };
 
 /*
@@ -39,6 +49,12 @@ char *session_begin(struct session *session, const struct collect_options *optio
 		    struct record_sink *observer);
 /* Whether to go on calling loop_turn(). Set "stopping" to end it early. */
 bool session_running(const struct session *session);
+/* For whoever watches a session, which may be a proxy. */
+void session_turn(struct session *session);
+void session_mark(struct session *session);
+void session_choose_readings(struct session *session, bool quiet, bool every_meter);
+/* Returns a descriptor for APP_OUTPUT_NAME in the result, or -1 with errno. */
+int session_create_app_output(const struct session *session);
 /* Closes the result, and asks an app that still runs to end. */
 void session_finish(struct session *session);
 /* Gives up after "timeout_ns" unless that is 0. Returns whether the app has ended. */

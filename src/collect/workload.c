@@ -6,22 +6,19 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-static int redirect(int output)
+static bool redirect(const int *streams)
 {
-	AUTO_CLOSE int nothing = -1;
-
-	if (output < 0)
-		return 0;
-	nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	return dup2(nothing, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
-	       dup2(output, STDERR_FILENO) < 0;
+	for (int i = STDIN_FILENO; streams && i <= STDERR_FILENO; i++)
+		if (dup2(streams[i], i) < 0)
+			return false;
+	return true;
 }
 
 static void __attribute__((noreturn))
 run_child(int channel, char *const argv[], const struct user *user, const sigset_t *mask,
-	  int output)
+	  const int *streams)
 {
-	int status = EXIT_OWN_FAILURE, error = redirect(output) || user_become(user) ? errno : 0;
+	int status = EXIT_OWN_FAILURE, error = !redirect(streams) || user_become(user) ? errno : 0;
 	char go;
 
 	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
@@ -46,7 +43,7 @@ static void give_up_streams(void)
 }
 
 int workload_hold(struct workload *workload, char *const argv[], const struct user *user,
-		  const sigset_t *mask, int output)
+		  const sigset_t *mask, const int *streams)
 {
 	sighandler_t inherited;
 	int ends[2], error;
@@ -60,7 +57,7 @@ int workload_hold(struct workload *workload, char *const argv[], const struct us
 	if (!workload->pid) {
 		close(ends[0]);
 		signal(SIGCHLD, inherited);
-		run_child(ends[1], argv, user, mask, output);
+		run_child(ends[1], argv, user, mask, streams);
 	}
 	close(ends[1]);
 	if (workload->pid < 0) {
@@ -68,7 +65,7 @@ int workload_hold(struct workload *workload, char *const argv[], const struct us
 		workload->pid = 0;
 		return error;
 	}
-	if (output < 0)
+	if (!streams)
 		give_up_streams();
 	return 0;
 }
@@ -127,6 +124,8 @@ void workload_signal(struct workload *workload, const struct signalfd_siginfo *s
 	bool app_has_it = signal->ssi_code == SI_KERNEL &&
 			  !(signal->ssi_signo == SIGHUP && getsid(0) == getpid());
 
+	if (workload->relay && (pid_t)signal->ssi_pid == workload->relay)
+		app_has_it = signal->ssi_code == SI_USER && getpgid(workload->pid) == getpgrp();
 	if (signal->ssi_signo == SIGCHLD)
 		reap(workload, WNOHANG | WUNTRACED);
 	else if (!workload->ended && !app_has_it && (pid_t)signal->ssi_pid != workload->pid)

@@ -20,17 +20,18 @@ enum {
 struct workload {
 	pid_t pid; /* 0 if there is no app */
 	int channel;
+	pid_t relay; /* whose kill() is for the whole job, as a terminal's signal is; or 0 */
 	bool ended;
 	int exit_status; /* 128 + N for a signal */
 	struct rusage usage;
 };
 
 /*
- * Forks the app and holds it before exec. It gets the signal mask "mask", and "output" as its
- * standard output and error unless that is -1. Returns 0, or an errno.
+ * Forks the app and holds it before exec. It gets the signal mask "mask", and "streams" as its
+ * three standard streams unless that is NULL. Returns 0, or an errno.
  */
 int workload_hold(struct workload *workload, char *const argv[], const struct user *user,
-		  const sigset_t *mask, int output);
+		  const sigset_t *mask, const int *streams);
 /* Lets it go on. Returns 0 once it has executed, or the errno that stopped it. */
 int workload_release(struct workload *workload);
 /* Ends an app that was never released. */

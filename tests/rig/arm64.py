@@ -17,6 +17,7 @@ from .kernel import Kernel, newest_release, unpack
 
 CROSS_COMPILE = "aarch64-linux-gnu-"
 BOOT_TIMEOUT_S = 150
+NETWORK_MODULES = ("virtio_pci", "virtio_net")
 MARK = "--- output ---"
 
 
@@ -34,8 +35,11 @@ def _arm64_apt() -> Iterator[list[str]]:
 def _fetch(root: Path) -> None:
     with _arm64_apt() as apt:
         run_tool("apt-get", *apt, "download", "busybox-static", cwd=root)
-        unpack(newest_release("linux-image-arm64", apt), root, apt)
-    shutil.rmtree(root / "lib/modules")
+        release = newest_release("linux-image-arm64", apt)
+        unpack(release, root, apt)
+    needed = Kernel(release, root).module_files(NETWORK_MODULES)
+    for module in set(root.glob("lib/modules/*/kernel/**/*.ko*")) - set(needed):
+        module.unlink()
 
 
 def arm64_sysroot(*packages: str) -> Path:
@@ -57,7 +61,7 @@ def arm64_sysroot(*packages: str) -> Path:
 
 @functools.cache
 def arm64_kernel() -> Kernel:
-    root = cached("linux-arm64", _fetch)
+    root = cached(f"linux-arm64-{fingerprint([], *NETWORK_MODULES)}", _fetch)
     return Kernel(next(root.glob("boot/vmlinuz-*")).name.removeprefix("vmlinuz-"), root)
 
 
