@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from composed import (APP, CORE_STATE, FREQUENCY, IDLE_STATE, IRQ, ORIGIN, PACKAGE_STATE, SETTING,
-                      THROTTLED, Composed, ns)
+from composed import (APP, CORE_STATE, FREQUENCY, IDLE_STATE, INFO, IRQ, ORIGIN, PACKAGE_STATE,
+                      SETTING, THROTTLED, Composed, ns)
 from machine import CPU, Machine
 from product import PLANT, SOURCE, only, powerprof, report
 from terminal import Terminal
@@ -167,6 +167,11 @@ def interrupts_on_each_cpu(machine, per_second):
         machine.rhythm(cpu, per_second, irq=30)
 
 
+@case("interrupt-load", [0.55], [0.45], "CPU 1 was awake and ran no thread for 55%", "irq 30")
+def time_in_interrupts(machine, busy):
+    machine.rhythm(1, 5, busy=busy, irq=30)
+
+
 @case("throttling", [("package-heat", 0.06)], [("package-heat", 0.04), ("turbo-limit", 1)],
       "by heat", "for 6% of the time")
 def heat(machine, reason):
@@ -262,6 +267,21 @@ def test_rates_are_not_judged_on_a_moment():
     timer_rate(machine, 100)
     done = powerprof("-report", "advice", "-r", machine.write(), "-time-filter", "0:0.5")
     assert done.stdout == "" and re.search(r"polling, .*\(under a second", done.stderr)
+
+
+def test_cpus_that_never_sleep_cannot_show_polling():
+    machine = Composed(cores=[0])
+    machine.thread(200, "server")
+    machine.rhythm(0, 20, [200], 0.95, irq=30)
+    assert re.search(r"polling, .*\(the CPUs hardly slept",
+                     powerprof("-report", "advice", "-r", machine.write()).stderr)
+
+
+def test_what_an_imported_trace_lacks_raises_nothing():
+    machine = Composed()
+    machine.describe(INFO, texts=("lacks", "task-time"))
+    time_in_interrupts(machine, 0.9)
+    assert report("advice", machine.write(), "-filter", "rule=interrupt-load") == []
 
 
 def test_a_request_counts_only_in_the_time_that_it_was_held():

@@ -23,10 +23,10 @@ TUNE = f"""
 
 @pytest.fixture(scope="module")
 def booted():
-    disk = ["-blockdev", "driver=null-co,node-name=disk,latency-ns=100000",
-            "-device", "virtio-blk-pci,drive=disk"]
-    with driven(files=[BUILD / "tests/hold_awake"], modules=["xhci_pci", "virtio_pci", "virtio_blk"],
-                qemu_args=["-device", "qemu-xhci", "-device", "usb-tablet", *disk]) as machine:
+    # With an HPET, the kernel only emulates the clock chip's interrupts.
+    with driven(files=[BUILD / "tests/hold_awake"], modules=["xhci_pci"],
+                kernel_args=["hpet=disable"],
+                qemu_args=["-device", "qemu-xhci", "-device", "usb-tablet"]) as machine:
         machine.sh("insmod $DRIVER")
         yield machine
 
@@ -101,10 +101,17 @@ def test_threads_with_timers_of_their_own_and_a_script_that_polls(booted):
     assert "starting nap again" in only(rows, rule="relaunching")["finding"]
 
 
+def set_clock_chip(register, value):
+    return f"printf '\\{register:o}\\{value:o}' | dd of=/dev/port bs=1 seek=112;"
+
+
 @on_a_quiet_machine
-def test_a_disk_that_interrupts_for_each_block_is_a_storm(booted):
-    rows = advise(booted, TUNE, "timeout 1.2 dd if=/dev/vda of=/dev/null iflag=direct; true")
-    assert "virtio0-req" in only(rows, rule="interrupt-storm")["finding"]
+def test_a_clock_chip_that_interrupts_4096_times_a_second_is_a_storm(booted):
+    try:
+        rows = advise(booted, TUNE + set_clock_chip(0xA, 0x24) + set_clock_chip(0xB, 0x42))
+    finally:
+        booted.sh(set_clock_chip(0xB, 0x02))
+    assert "from rtc0 (irq 8)" in only(rows, rule="interrupt-storm")["finding"]
 
 
 def test_a_suspend_is_found_aborted_and_another_short_of_the_deepest_state(booted):

@@ -15,6 +15,7 @@ src_libcore_a_SOURCES += \
 	src/advice/rules/active_device.c \
 	src/advice/rules/boot_option.c \
 	src/advice/rules/disabled_state.c \
+	src/advice/rules/interrupt_load.c \
 	src/advice/rules/interrupt_storm.c \
 	src/advice/rules/latency_request.c \
 	src/advice/rules/not_achieved.c \

@@ -29,8 +29,11 @@ static struct irq_activity *of_irq(struct activity *activity, const char *name)
 
 static void add_run(struct activity *activity, const struct tally_entry *entry)
 {
+	struct cpu_activity *cpu = &activity->cpus[entry->key.cpu];
 	struct thread_activity *thread;
 
+	cpu->run_s += to_seconds(entry->sums.ns);
+	cpu->app_run_s += entry->key.index ? to_seconds(entry->sums.ns) : 0;
 	if (!entry->key.subject || thread_in_profiler(entry->key.subject))
 		return;
 	thread = of_thread(activity, entry->key.subject);
@@ -49,8 +52,7 @@ static void add_wakeups(struct activity *activity, struct tally *timers,
 
 	cause_judge(cause, catalog, &verdict);
 	if (streq(verdict.cause, "powerprof")) {
-		if (entry->key.cpu < catalog->cpu_end)
-			activity->profiler_wakeups[entry->key.cpu] += (double)entry->sums.count;
+		activity->cpus[entry->key.cpu].profiler_wakeups += (double)entry->sums.count;
 		return;
 	}
 	if (streq(verdict.kind, "irq"))
@@ -80,9 +82,11 @@ void activity_gather(struct activity *activity, const struct stretch *stretch)
 {
 	struct tally timers = { 0 };
 
-	*activity = (struct activity){ .profiler_wakeups =
-					       xcalloc(stretch->catalog->cpu_end, sizeof(double)) };
+	*activity = (struct activity){ .cpus = xcalloc(stretch->catalog->cpu_end,
+						       sizeof(*activity->cpus)) };
 	hash_for_each(entry, stretch->tally->entries) {
+		if (entry->key.cpu >= stretch->catalog->cpu_end)
+			continue;
 		if (entry->key.kind == TALLY_RUN)
 			add_run(activity, entry);
 		else if (entry->key.kind == TALLY_WAKEUP && entry->key.subject)
@@ -103,7 +107,7 @@ void activity_release(struct activity *activity)
 {
 	hash_release(activity->threads, free);
 	hash_release(activity->irqs, free_irq);
-	free(activity->profiler_wakeups);
+	free(activity->cpus);
 }
 
 char *thread_title(const struct thread *thread)

@@ -22,11 +22,15 @@ struct irq_activity {
 	UT_hash_handle hh;
 };
 
-/* The profiler's own threads are left out. */
+struct cpu_activity {
+	double run_s, app_run_s; /* of any thread, and of the app's */
+	double profiler_wakeups;
+};
+
 struct activity {
-	struct thread_activity *threads;
+	struct thread_activity *threads; /* but for the profiler's */
 	struct irq_activity *irqs;
-	double *profiler_wakeups; /* of each CPU */
+	struct cpu_activity *cpus; /* one for each below the catalog's "cpu_end" */
 };
 
 void activity_gather(struct activity *activity, const struct stretch *stretch);

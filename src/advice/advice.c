@@ -2,7 +2,6 @@
 #include "advice/advice.h"
 
 #include "advice/rule.h"
-#include "analysis/figures.h"
 
 #define HIGH_SCORE 50
 #define MEDIUM_SCORE 25
@@ -158,13 +157,10 @@ void build_advice(struct table *table, const struct report_input *input)
 				 .seconds = stretch_seconds(&stretch),
 				 .cpus = usage_by_cpu(&stretch) };
 	AUTO_FREE char *unchecked = NULL;
-	struct figures figures;
 
 	/* No rule asks whose energy it was, and that takes the longest to work out. */
 	stretch.attribution = NULL;
-	figures_compute(&figures, &stretch);
-	advice.watched_s = figures.watched_s;
-	advice.self_wakeups = figures.self_wakeups;
+	figures_compute(&advice.figures, &stretch);
 	activity_gather(&advice.activity, &stretch);
 	unchecked = check_rules(&advice);
 

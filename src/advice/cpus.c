@@ -110,8 +110,8 @@ double own_wakeups(const struct advice *advice, unsigned int cpu)
 {
 	const struct usage *usage = &advice->cpus[cpu];
 
-	return usage->wakeups - (usage->traced ? advice->activity.profiler_wakeups[cpu]
-					       : fmax(advice->self_wakeups, 0));
+	return usage->wakeups - (usage->traced ? advice->activity.cpus[cpu].profiler_wakeups
+					       : fmax(advice->figures.self_wakeups, 0));
 }
 
 char *describe_idling(const struct advice *advice, unsigned int cpu)

@@ -5,6 +5,7 @@
 
 /* A second, less what starting and stopping may take of it. */
 #define LEAST_SECONDS 0.9
+#define LEAST_IDLE_CPUS 0.1
 
 static bool was_read(const struct advice *advice, enum pp_role role)
 {
@@ -73,6 +74,26 @@ static char *lacks_setting(const struct catalog *catalog, bool known, const char
 							     : "this result holds no settings");
 }
 
+/* "what" is a part of a trace that an imported one may lack. */
+static char *lacks_traced(const struct advice *advice, const char *what)
+{
+	if (catalog_lacks(advice->catalog, what))
+		return xasprintf("the imported file has no %s", what);
+	return advice->catalog->traced_count && advice->figures.watched_s >= LEAST_SECONDS
+		       ? NULL
+		       : why_missing(advice->catalog, "wakeups");
+}
+
+static char *lacks_causes(const struct advice *advice)
+{
+	char *why = lacks_traced(advice, "sleeps") ?: lacks_traced(advice, "interrupts") ?: lacks_traced(advice, "timers");
+	const struct usage *machine = &advice->figures.usage;
+
+	if (why || machine->idle >= LEAST_IDLE_CPUS * advice->figures.watched_s)
+		return why;
+	return xstrdup("the CPUs hardly slept, so little could wake them");
+}
+
 static char *lacks_idle_states(const struct advice *advice)
 {
 	if (on_any_cpu(advice, deepest_share))
@@ -89,10 +110,16 @@ char *advice_lacks(const struct advice *advice, enum need need)
 	case NEEDS_TIME:
 		return advice->seconds >= LEAST_SECONDS ? NULL
 							: xstrdup("under a second was measured");
-	case NEEDS_TRACE:
-		return catalog->traced_count && advice->watched_s >= LEAST_SECONDS
-			       ? NULL
-			       : why_missing(catalog, "wakeups");
+	case NEEDS_SLEEPS:
+		return lacks_traced(advice, "sleeps");
+	case NEEDS_CAUSES:
+		return lacks_causes(advice);
+	case NEEDS_TASK_TIME:
+		return lacks_traced(advice, "task-time") ?: lacks_traced(advice, "thread-wakeups");
+	case NEEDS_EVERY_RECORD:
+		return advice->figures.lost_records > 0 || catalog->damaged_places
+			       ? xstrdup("records were lost")
+			       : NULL;
 	case NEEDS_LOAD:
 		return on_any_cpu(advice, idle_share) ? NULL : xstrdup("it takes -collect sleep");
 	case NEEDS_IDLE_STATES:

@@ -4,7 +4,7 @@
 #define ADVICE_RULE_H
 
 #include "advice/activity.h"
-#include "analysis/usage.h"
+#include "analysis/figures.h"
 #include "report/reports.h"
 #include "report/shell_word.h"
 
@@ -23,6 +23,7 @@
 	each(package_cpu) \
 	each(package_device) \
 	each(interrupt_storm) \
+	each(interrupt_load) \
 	each(throttling) \
 	each(pinned_frequency) \
 	each(active_device) \
@@ -33,27 +34,29 @@
 
 /* The data that a rule may need. Without it, the rule is listed as not checked. */
 enum need {
-	NEEDS_TIME = 1 << 0, /* long enough for rates and shares to mean something */
-	NEEDS_TRACE = 1 << 1,
-	NEEDS_IDLE_STATES = 1 << 2,
-	NEEDS_CORE_STATES = 1 << 3,
-	NEEDS_PACKAGE_STATES = 1 << 4,
-	NEEDS_THROTTLING = 1 << 5,
-	NEEDS_DEVICES = 1 << 6,
-	NEEDS_SUSPEND_DEPTH = 1 << 7,
-	NEEDS_SETTINGS = 1 << 8,
-	NEEDS_GOVERNOR = 1 << 9,
-	NEEDS_LATENCY_LIMIT = 1 << 10,
-	NEEDS_LOAD = 1 << 11,
+	NEEDS_TIME = 1 << 0,   /* long enough for rates and shares to mean something */
+	NEEDS_SLEEPS = 1 << 1, /* each one, from a trace */
+	NEEDS_CAUSES = 1 << 2, /* of wake-ups, on CPUs that had the time to sleep */
+	NEEDS_TASK_TIME = 1 << 3,
+	NEEDS_EVERY_RECORD = 1 << 4, /* none was lost */
+	NEEDS_LOAD = 1 << 5,	     /* the share of the time that CPUs idled */
+	NEEDS_IDLE_STATES = 1 << 6,
+	NEEDS_CORE_STATES = 1 << 7,
+	NEEDS_PACKAGE_STATES = 1 << 8,
+	NEEDS_THROTTLING = 1 << 9,
+	NEEDS_DEVICES = 1 << 10,
+	NEEDS_SUSPEND_DEPTH = 1 << 11,
+	NEEDS_SETTINGS = 1 << 12,
+	NEEDS_GOVERNOR = 1 << 13,
+	NEEDS_LATENCY_LIMIT = 1 << 14,
 };
 
 struct advice {
 	const struct report_input *input;
 	const struct catalog *catalog;
 	const struct stretch *stretch;
-	double seconds;	  /* that were measured */
-	double watched_s; /* what counts of wake-ups are over */
-	double self_wakeups;
+	double seconds; /* that were measured */
+	struct figures figures;
 	struct usage *cpus; /* one for each below the catalog's "cpu_end" */
 	struct activity activity;
 

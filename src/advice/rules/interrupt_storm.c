@@ -42,8 +42,8 @@ static void report(struct advice *advice, const struct irq_activity *irq, double
 static void check(struct advice *advice)
 {
 	hash_for_each(irq, advice->activity.irqs)
-		if (irq->wakeups / advice->watched_s >= LEAST_PER_SECOND)
-			report(advice, irq, irq->wakeups / advice->watched_s);
+		if (irq->wakeups / advice->figures.watched_s >= LEAST_PER_SECOND)
+			report(advice, irq, irq->wakeups / advice->figures.watched_s);
 }
 
-const struct rule interrupt_storm_rule = { "interrupt-storm", NEEDS_TIME | NEEDS_TRACE, check };
+const struct rule interrupt_storm_rule = { "interrupt-storm", NEEDS_TIME | NEEDS_CAUSES, check };

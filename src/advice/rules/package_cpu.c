@@ -9,14 +9,12 @@
 /* A CPU that works for the app is doing what it was asked to. */
 #define MOST_APP_SHARE 0.5
 
+/* Without task time, all that it ran may have been the app. */
 static double app_share(const struct advice *advice, unsigned int cpu)
 {
-	uint64_t ns = 0;
-
-	hash_for_each(entry, advice->stretch->tally->entries)
-		if (entry->key.kind == TALLY_RUN && entry->key.cpu == cpu && entry->key.index)
-			ns += entry->sums.ns;
-	return to_seconds(ns) / advice->watched_s;
+	if (!advice->cpus[cpu].traced && advice->catalog->tasks.has_app)
+		return 1 - idle_share(advice, cpu);
+	return advice->activity.cpus[cpu].app_run_s / advice->seconds;
 }
 
 /* The least that another CPU of its package spent in the deepest state; unknown if it is alone. */

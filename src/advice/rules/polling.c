@@ -12,8 +12,8 @@
 
 static bool polls(const struct advice *advice, const struct thread_activity *thread)
 {
-	return thread->timer_wakeups / advice->watched_s >= LEAST_PER_SECOND &&
-	       (thread->cpu_s / advice->watched_s <= MOST_BUSY_SHARE ||
+	return thread->timer_wakeups / advice->figures.watched_s >= LEAST_PER_SECOND &&
+	       (thread->cpu_s / advice->figures.watched_s <= MOST_BUSY_SHARE ||
 		thread->cpu_s / thread->timer_wakeups <= MOST_RUN_S);
 }
 
@@ -50,7 +50,7 @@ static void add_way_to_line(const struct thread *thread, struct finding *finding
 static void report(struct advice *advice, const struct thread_activity *thread)
 {
 	AUTO_FREE char *title = thread_title(thread->key), *numbers = thread_numbers(thread->key);
-	double rate = thread->timer_wakeups / advice->watched_s;
+	double rate = thread->timer_wakeups / advice->figures.watched_s;
 	struct finding finding = {
 		score_of_rate(rate), xasprintf("%s polls on a short timeout", title),
 		.evidence = xasprintf("%s woke a CPU by a timer %.1f times a second, and ran for "
@@ -74,4 +74,4 @@ static void check(struct advice *advice)
 			report(advice, thread);
 }
 
-const struct rule polling_rule = { "polling", NEEDS_TIME | NEEDS_TRACE, check };
+const struct rule polling_rule = { "polling", NEEDS_TIME | NEEDS_CAUSES | NEEDS_TASK_TIME, check };

@@ -49,9 +49,10 @@ static void check(struct advice *advice)
 		if (thread->timer_wakeups == 1 && thread->key->exited && thread_name(thread->key))
 			add_sleeper(&all, thread->key);
 	hash_for_each(sleepers, all)
-		if (sleepers->count / advice->watched_s >= LEAST_PER_SECOND)
-			report(advice, sleepers, sleepers->count / advice->watched_s);
+		if (sleepers->count / advice->figures.watched_s >= LEAST_PER_SECOND)
+			report(advice, sleepers, sleepers->count / advice->figures.watched_s);
 	hash_release(all, free);
 }
 
-const struct rule relaunching_rule = { "relaunching", NEEDS_TIME | NEEDS_TRACE, check };
+const struct rule relaunching_rule = { "relaunching", NEEDS_TIME | NEEDS_CAUSES | NEEDS_TASK_TIME,
+				       check };

@@ -41,7 +41,7 @@ static void add_thread(struct timers **all, const struct thread_activity *thread
 
 static void check_process(struct advice *advice, const struct timers *timers)
 {
-	double seconds = advice->watched_s,
+	double seconds = advice->figures.watched_s,
 	       saved = (timers->wakeups - timers->most_rounds) / seconds;
 
 	if (saved < LEAST_SAVED_PER_SECOND)
@@ -75,10 +75,11 @@ static void check(struct advice *advice)
 
 	hash_for_each(thread, advice->activity.threads)
 		if (thread->key->process && thread->timer_wakeups >= LEAST_ROUNDS)
-			add_thread(&all, thread, advice->watched_s);
+			add_thread(&all, thread, advice->figures.watched_s);
 	hash_for_each(timers, all)
 		check_process(advice, timers);
 	hash_release(all, free_timers);
 }
 
-const struct rule shared_timers_rule = { "shared-timers", NEEDS_TIME | NEEDS_TRACE, check };
+const struct rule shared_timers_rule = { "shared-timers",
+					 NEEDS_TIME | NEEDS_CAUSES | NEEDS_TASK_TIME, check };

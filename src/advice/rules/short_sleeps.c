@@ -29,7 +29,7 @@ static void report(struct advice *advice, const struct culprits *culprits)
 			   xasprintf("Sleeps are too short for the idle state %s", state->name),
 			   xasprintf("%s It woke %.0f times a second, after %.0f us on average, "
 				     "and %s pays only after %.0f us.%s%s",
-				     idling, own_wakeups(advice, cpu) / advice->watched_s,
+				     idling, own_wakeups(advice, cpu) / advice->figures.watched_s,
 				     mean_sleep_us(advice, cpu), state->name, target_us,
 				     cause ? " " : "", cause ?: ""),
 			   xasprintf("Bring %s well under %.0f wake-ups a second each, starting "

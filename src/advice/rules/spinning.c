@@ -99,8 +99,8 @@ static void report(struct advice *advice, const struct thread_activity *thread,
 					     : 70,
 		xasprintf(waits ? "%s spins" : "%s hardly sleeps, and may be spinning", title),
 		xasprintf("%s ran for %.0f%% of the time, and was woken %.0f times in %.1f s.",
-			  numbers, 100 * fmin(thread->cpu_s / advice->watched_s, 1),
-			  thread->thread_wakeups, advice->watched_s),
+			  numbers, 100 * fmin(thread->cpu_s / advice->figures.watched_s, 1),
+			  thread->thread_wakeups, advice->figures.watched_s),
 		.remedy = remedy_for(thread->key, loop)
 	};
 
@@ -130,9 +130,9 @@ static void check_thread(struct advice *advice, const struct thread_activity *th
 static void check(struct advice *advice)
 {
 	hash_for_each(thread, advice->activity.threads)
-		if (thread->cpu_s / advice->watched_s >= LEAST_BUSY_SHARE &&
-		    thread->thread_wakeups / advice->watched_s <= MOST_SLEEPS_PER_SECOND)
+		if (thread->cpu_s / advice->figures.watched_s >= LEAST_BUSY_SHARE &&
+		    thread->thread_wakeups / advice->figures.watched_s <= MOST_SLEEPS_PER_SECOND)
 			check_thread(advice, thread);
 }
 
-const struct rule spinning_rule = { "spinning", NEEDS_TIME | NEEDS_TRACE, check };
+const struct rule spinning_rule = { "spinning", NEEDS_TIME | NEEDS_TASK_TIME, check };
