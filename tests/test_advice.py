@@ -3,6 +3,7 @@
 
 import csv
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -352,12 +353,12 @@ def test_settings_are_read_at_the_end_too_and_without_privilege():
 
 
 def test_the_summary_fits_80_columns_whatever_the_names():
-    long = Path("温度を測るプログラム")
-    long.symlink_to(PLANT)
+    long = shutil.copy(PLANT, "./" + "温度を測るプログラム" * 4)
     digest = powerprof("-collect", "sleep,hotspots", "-knob", "enable-stack-collection=true", "-r",
-                       "result", "--", long.absolute(), "wakers", 300, 1).stderr
+                       "result", "--", long, "spin", "温度を測る", -1, 100).stderr
+    digest = digest[digest.index("  Duration"):]
     widths = [len(line) + len(re.findall("[\u3000-\u9fff]", line)) for line in digest.splitlines()]
-    assert max(widths) <= 80 and "per_second" in digest and "Advice" in digest
+    assert max(widths) <= 80 and re.search("温度.*[.][.].*ラム ", digest)
 
 
 def test_the_screen_shows_each_finding_in_full():

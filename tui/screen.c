@@ -208,9 +208,12 @@ static void mark(struct screen *screen)
 	int error;
 
 	if (screen->feed.session) {
-		window_mark(&screen->feed.session->window, NULL);
+		session_mark(screen->feed.session);
 		screen_say(screen,
-			   xasprintf("Set %s.", schedule->phases[schedule->phase_count - 1].label));
+			   screen->feed.session->proxy
+				   ? xstrdup("Set a mark.")
+				   : xasprintf("Set %s.",
+					       schedule->phases[schedule->phase_count - 1].label));
 	} else if (!feed_is_growing(&screen->feed)) {
 		screen_say(screen, xstrdup("A finished result takes no more marks."));
 	} else if ((error = control_send(screen->feed.result, "mark", &reply))) {
