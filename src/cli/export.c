@@ -16,6 +16,11 @@ static const struct export_format {
 	  "table,interval,csv-delimiter,decimal-comma,skip-frames" },
 	{ "perfetto", export_perfetto, "run.pftrace", "" },
 	{ "folded", export_folded, "run.folded", "weight" },
+#ifdef WITH_HTML
+	{ "html", export_html, "report.html", "skip-frames" },
+#else
+	{ "html", NULL, "report.html", "skip-frames" },
+#endif
 };
 
 static bool is_given(const struct arguments *arguments, const char *names)
@@ -77,6 +82,8 @@ static int run_export(const struct arguments *arguments)
 	error = export_begin(&job) ?: staging_finish(write_output(arguments, &job));
 	for (size_t i = 0; !error && i < job.caveats.count; i++)
 		complain("%s", job.caveats.texts[i]);
+	for (size_t i = 0; !error && !arguments->quiet && i < job.code_caveats.count; i++)
+		complain("%s", job.code_caveats.texts[i]);
 	export_release(&job);
 	return error ? fail(EXIT_FAILURE, error) : EXIT_SUCCESS;
 }
@@ -132,6 +139,8 @@ static char *check(const struct arguments *arguments)
 			if (list_has(formats[k].options, name) && !list_has(format->options, name))
 				return xasprintf("-%s goes with -export %s", name, formats[k].name);
 	}
+	if (!format->write)
+		return xstrdup("this powerprof was configured with --disable-html");
 	if (!arguments->output || !*arguments->output)
 		return xasprintf("-export %s needs a file to write, such as: -o %s", format->name,
 				 format->example);

@@ -43,6 +43,7 @@ char *export_begin(struct export_job *job)
 void export_release(struct export_job *job)
 {
 	fold_release(&job->survey);
+	caveats_release(&job->code_caveats);
 	caveats_release(&job->caveats);
 }
 
@@ -64,7 +65,7 @@ char *export_fold_whole(struct export_job *job, struct fold *fold)
 	whole = stretch_of_slice(fold, 0);
 	export_find_caveats(job, &whole);
 	if (fold->catalog.code.modules)
-		caveats_find_in_code(&job->caveats, &fold->catalog,
+		caveats_find_in_code(&job->code_caveats, &fold->catalog,
 				     !catalog_provides(&fold->catalog, "hotspots"));
 	return NULL;
 }

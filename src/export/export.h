@@ -29,7 +29,7 @@ struct export_job {
 	uint64_t boottime_offset; /* added to a record's time, as it was at the start */
 	bool has_clock;
 	uint64_t begin, end; /* the range, in the recording's own times */
-	struct caveats caveats;
+	struct caveats caveats, code_caveats;
 };
 
 /* Takes the survey. Release it even if that fails. */

@@ -8,6 +8,7 @@
 struct flame_node {
 	struct flame_node *children, *sibling;
 	double own, total; /* seconds, joules or wake-ups */
+	size_t place;	   /* for whoever numbers them */
 	UT_hash_handle hh;
 	/* Together, the key. */
 	struct flame_node *parent;
