@@ -75,14 +75,10 @@ static void add_change(struct stack_history *history, struct stack_change change
 
 void fold_stack_use(struct fold *fold, const struct pp_record *record)
 {
-	enum pp_stack_use use = record->stack_use.use % PP_STACK_USES;
+	/* That every thread's stacks were lost is kept once, as the history of thread 0. */
+	enum pp_stack_use use = record->stack_use.tid ? record->stack_use.use % PP_STACK_USES : 0;
 	struct stack_history *history = history_of(fold, record->stack_use.tid, use);
 
-	if (!record->stack_use.tid) {
-		hash_for_each(each, fold->code.histories)
-			add_change(each, (struct stack_change){ .time = record->time });
-		return;
-	}
 	if (!history) {
 		history = xcalloc(1, sizeof(*history));
 		history->key = record->stack_use.tid * PP_STACK_USES + use;
@@ -92,15 +88,22 @@ void fold_stack_use(struct fold *fold, const struct pp_record *record)
 						   record->stack_use.timeout_ns });
 }
 
+static const struct stack_change *change_at(const struct stack_history *history, uint64_t time)
+{
+	return history ? last_at_most(history->changes, history->count, sizeof(*history->changes),
+				      time)
+		       : NULL;
+}
+
 static struct stack_change stack_at(const struct fold *fold, const struct pp_record *sleep,
 				    enum pp_stack_use use)
 {
-	const struct stack_history *history = history_of(fold, sleep->sleep.tid, use);
-	const struct stack_change *change = history ? last_at_most(history->changes, history->count,
-								   sizeof(*change), sleep->time)
-						    : NULL;
+	const struct stack_change *change =
+		change_at(history_of(fold, sleep->sleep.tid, use), sleep->time);
+	const struct stack_change *loss = change_at(history_of(fold, 0, 0), sleep->time);
 
-	return change ? *change : (struct stack_change){ 0 };
+	return change && !(loss && loss->time > change->time) ? *change
+							      : (struct stack_change){ 0 };
 }
 
 /* Where only the app's stacks are taken, the last one may be of an earlier wake-up. */
@@ -150,8 +153,7 @@ void fold_wakeup(struct fold *fold, const struct pp_record *sleep)
 /* Keeps the change that holds at "time", and those after it. */
 static void forget_before(struct stack_history *history, uint64_t time)
 {
-	const struct stack_change *first =
-		last_at_most(history->changes, history->count, sizeof(*first), time);
+	const struct stack_change *first = change_at(history, time);
 
 	if (!first)
 		return;

@@ -141,7 +141,8 @@ bool slices_seek(struct slices *slices, uint64_t time, uint64_t limit)
 		index = (time - begin) / slices->step;
 	else if (slices->slicing == SLICE_BY_PHASE)
 		index = span->phase;
-	if (index >= slices_limit(slices)) {
+	if (index >= slices_limit(slices) ||
+	    (slices->schedule->horizon != FOREVER && slices_count(slices) > slices_limit(slices))) {
 		slices->too_many = true;
 		return false;
 	}

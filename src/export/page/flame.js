@@ -7,7 +7,7 @@ const FRAME_HEIGHT = 19, NARROWEST_FRAME = 1.5, NARROWEST_LABEL = 28;
 const WEIGHTS = [
   { title: "CPU time", hues: [5, 50], amount: seconds => `${brief(seconds)} s` },
   { title: "Joules", hues: [85, 170], amount: joules => `an estimated ${brief(joules)} J` },
-  { title: "Wake-ups", hues: [185, 250], amount: count => counted(count, "wake-up") },
+  { title: "Wake-ups", hues: [172, 218], amount: count => counted(count, "wake-up") },
 ];
 
 // The heaviest come first, and each after its parent.

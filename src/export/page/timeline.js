@@ -147,7 +147,8 @@ class Timeline {
       part(total("seconds"), brief(total("seconds")), " s"),
       part(total("joules"), brief(total("joules")), " J"),
       part(total("wakeups"), fixed(total("wakeups")), " wake-ups"),
-      make("code", {}, `-time-filter ${this.range.map(time => time < this.whole ? +time.toFixed(9) : "").join(":")}`),
+      this.range[1] - this.range[0] < this.whole &&
+        make("code", {}, `-time-filter ${this.range.map(time => time < this.whole ? +time.toFixed(9) : "").join(":")}`),
     ].filter(node => node));
   }
 
