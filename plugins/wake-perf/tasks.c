@@ -4,6 +4,8 @@
 #include "sdk/sysfs.h"
 #include "sdk/trace.h"
 
+#include <linux/sched.h>
+
 #define PID_MAX_LIMIT (4 * 1024 * 1024)
 #define PF_KTHREAD 0x00200000
 /* In /proc/PID/stat, counted from the one after the name. */
@@ -92,6 +94,8 @@ void tasks_born(struct tasks *tasks, const struct pp_hit *hit, uint32_t tid, boo
 			  .parent = hit->tid,
 			  .flags = PP_TASK_BORN | (is_thread ? 0 : PP_TASK_LEADER) },
 		.name = hit->text[1],
+		/* Unknown rather than its parent's, unless it lives to be looked up. */
+		.cgroup = hit->number[2] & CLONE_INTO_CGROUP ? "" : NULL,
 	};
 
 	*knowledge_of(tasks, tid) = is_thread ? NEW_THREAD : UNSEEN;

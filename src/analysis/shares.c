@@ -179,6 +179,11 @@ static void hand_out(struct shares *shares, const struct split *split,
 				     0);
 }
 
+const void *own_thread(const struct thread *thread)
+{
+	return thread;
+}
+
 bool shares_compute(struct shares *shares, const struct stretch *stretch,
 		    const void *(*owner)(const struct thread *thread))
 {

@@ -45,11 +45,35 @@ static void give_role(struct process *process, uint64_t role)
 	process->app = !process->profiler;
 }
 
+static bool has_suffix(const char *name, const char *suffixes)
+{
+	const char *dot = strrchr(name, '.');
+
+	return dot && list_has(suffixes, dot + 1);
+}
+
+/* Slices hold units. What lies below a unit, such as a user's own services, belongs to it. */
+static char *unit_of(const char *cgroup)
+{
+	AUTO_FREE char *path = xstrdup(cgroup);
+	char *rest = path, *name;
+
+	do
+		name = strsep(&rest, "/");
+	while (name && (!*name || has_suffix(name, "slice")));
+	/* An underscore goes before a name that could be taken for one of the kernel's files. */
+	return name && has_suffix(name, "service,scope,socket,mount,swap")
+		       ? xstrdup(name + (*name == '_'))
+		       : NULL;
+}
+
 static void set_cgroup(const struct tasks *tasks, struct process *process, const char *path)
 {
 	const char *target = tasks->app_cgroup;
 
-	set_text(&process->cgroup, path);
+	set_text(&process->cgroup, *path ? path : NULL);
+	free(process->unit);
+	process->unit = unit_of(path);
 	if (target && starts_with(path, target) &&
 	    (streq(target, "/") || !path[strlen(target)] || path[strlen(target)] == '/'))
 		give_role(process, PP_TARGET_APP);
@@ -82,6 +106,7 @@ static struct process *new_process(struct tasks *tasks, const struct process *pa
 		process->app = parent->app;
 		process->kernel = parent->kernel;
 		process->cgroup = xstrdup(parent->cgroup);
+		process->unit = xstrdup(parent->unit);
 	}
 	return process;
 }
@@ -186,6 +211,7 @@ static void free_thread(struct tasks *tasks, struct thread *thread)
 			HASH_DEL(tasks->processes, process);
 		free(process->name);
 		free(process->cgroup);
+		free(process->unit);
 		free(process);
 	}
 	free(thread->name);
@@ -248,6 +274,13 @@ const char *thread_process_name(const struct thread *thread)
 const char *thread_cgroup(const struct thread *thread)
 {
 	return thread && thread->process ? thread->process->cgroup : NULL;
+}
+
+const char *thread_unit(const struct thread *thread)
+{
+	if (thread_in_kernel(thread))
+		return "(kernel)";
+	return thread && thread->process ? thread->process->unit : NULL;
 }
 
 double thread_pid(const struct thread *thread)

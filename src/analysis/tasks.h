@@ -12,7 +12,7 @@ struct process {
 	uint64_t serial; /* tells apart processes that had the same pid */
 	uint64_t inner_pid;
 	char *name;
-	char *cgroup;
+	char *cgroup, *unit;
 	unsigned int threads;
 	bool has_leader, listed;
 	bool kernel, app, profiler;
@@ -54,6 +54,8 @@ void tasks_release(struct tasks *tasks);
 const char *thread_name(const struct thread *thread);
 const char *thread_process_name(const struct thread *thread);
 const char *thread_cgroup(const struct thread *thread);
+/* The systemd unit, as ps(1) names it, or "(kernel)". */
+const char *thread_unit(const struct thread *thread);
 double thread_pid(const struct thread *thread);
 double thread_tid(const struct thread *thread);
 

@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 struct boot_arguments {
+	const struct boot_verb *verb;
 };
 
 #endif

@@ -3,11 +3,6 @@
 
 #include "analysis/shares.h"
 
-static const void *own_thread(const struct thread *thread)
-{
-	return thread;
-}
-
 /* By thread: the count of its samples, and the ns that it was traced running. */
 static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 {

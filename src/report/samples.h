@@ -41,13 +41,14 @@ static inline void weight_add(struct weight *sum, struct weight part)
 		{ .name = "thread", COLUMN_TEXT, .flags = COLUMN_OPTIONAL }, \
 		{ .name = "tid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL }, \
 		{ .name = "cgroup", COLUMN_TEXT, .flags = COLUMN_OPTIONAL }, \
+		{ .name = "unit", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },   \
 	{                                                                    \
 		.name = "app", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL      \
 	}
 #define THREAD_CELLS(thread)                                                                      \
 	TEXT(thread_process_name(thread)), NUMBER(thread_pid(thread)), TEXT(thread_name(thread)), \
 		NUMBER(thread_tid(thread)), TEXT(thread_cgroup(thread)),                          \
-		NUMBER(thread_in_app(thread))
+		TEXT(thread_unit(thread)), NUMBER(thread_in_app(thread))
 
 #define WEIGHT_COLUMNS(prefix)                                                       \
 	{ .name = prefix "samples", COLUMN_INTEGER, MERGE_SUM },                     \

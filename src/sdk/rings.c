@@ -65,6 +65,9 @@ void pp_rings_message(struct pp_rings *rings, const struct task_message *task)
 	}
 	if (task->cgroup == CGROUP_LOOK_UP)
 		record.cgroup = cgroup = pp_cgroup_of(task->pid);
+	/* Born into another cgroup, and gone already: unknown, rather than its parent's. */
+	if (task->cgroup == CGROUP_LOOK_UP && !cgroup && (task->flags & PP_TASK_BORN))
+		record.cgroup = "";
 	rings->trace.host->emit(rings->trace.host, &record);
 }
 

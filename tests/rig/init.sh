@@ -6,7 +6,7 @@
 # fails the kernel panics, and the host reports the console.
 set -eu
 
-board_args='' share=''
+board_args='' share='' disk_init=''
 # shellcheck source=/dev/null
 . /settings
 
@@ -61,22 +61,45 @@ await_final_clock() {
 	done
 }
 
+run_command() {
+	if [ "$disk_init" ]; then
+		# Nothing there need be writable.
+		chroot /root /bin/sh -c "$(head -c "$1")" </dev/null
+	else
+		head -c "$1" >/root/run/command
+		chroot /root /bin/sh /run/command </dev/null
+	fi
+}
+
 # Request: "LENGTH\n" and a script. Reply: "STATUS STDOUT_LENGTH STDERR_LENGTH\n" and both
 # streams. Output waits in files, so that the port raises no interrupt while a command runs.
 serve_commands() {
+	exec <>/dev/ttyS1 >&0
+	stty raw -echo 115200
 	echo ready
 	while read -r length; do
-		head -c "$length" >/root/run/command
 		status=0
-		chroot /root /bin/sh /run/command </dev/null >/stdout 2>/stderr || status=$?
+		run_command "$length" >/stdout 2>/stderr || status=$?
 		# shellcheck disable=SC2046
 		set -- $(stat -c %s /stdout /stderr)
 		echo "$status $1 $2"
 		head -c "$1" /stdout
 		head -c "$2" /stderr
 		# A background job keeps the old files, and cannot write into the next reply.
-		rm /stdout /stderr /root/run/command
+		rm /stdout /stderr
 	done
+}
+
+# As a kernel without an initramfs leaves it: read-only, with only /dev mounted.
+boot_disk() {
+	# A distribution loads these later, from the disk.
+	rmmod intel_rapl_msr msr
+	mount -t ext4 -o ro /dev/vda /root
+	mount -t devtmpfs devtmpfs /root/dev
+	await_final_clock
+	export PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+	serve_commands &
+	exec chroot /root "$disk_init"
 }
 
 /bin/busybox --install -s /bin
@@ -85,7 +108,9 @@ mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
 load_modules
-if [ -d /ram_root ]; then
+if [ "$disk_init" ]; then
+	boot_disk
+elif [ -d /ram_root ]; then
 	mount_ram_root
 else
 	mount_host_root
@@ -98,6 +123,4 @@ await_final_clock
 
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/busybox
 export HOME=/run/tmp TMPDIR=/run/tmp LANG=C.UTF-8
-exec 3<>/dev/ttyS1
-stty raw -echo 115200 <&3
-serve_commands <&3 >&3 3>&-
+serve_commands

@@ -10,6 +10,7 @@ static const struct column columns[] = {
 	{ .name = "tid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },
 	{ .name = "inner_pid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },
 	{ .name = "cgroup", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },
+	{ .name = "unit", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },
 	{ .name = "app", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },
 	{ .name = "cpu_s", COLUMN_SECONDS, MERGE_SUM },
 	{ .name = "wakeups", COLUMN_INTEGER, MERGE_SUM },
@@ -32,7 +33,7 @@ static void add_named_row(struct table *table, const char *name, bool is_app,
 	const char *group = is_app ? NULL : name;
 
 	TABLE_ROW(table, TEXT(name), UNKNOWN, UNKNOWN, TEXT(group), UNKNOWN, UNKNOWN, TEXT(group),
-		  NUMBER(is_app), NUMBER(activity.cpu_s), NUMBER(activity.wakeups),
+		  TEXT(group), NUMBER(is_app), NUMBER(activity.cpu_s), NUMBER(activity.wakeups),
 		  NUMBER(activity.thread_wakeups), NUMBER(joules.value), NUMBER(joules.low),
 		  NUMBER(joules.high), TEXT(model));
 }
@@ -46,9 +47,10 @@ static void add_thread_row(struct table *table, const struct thread *thread,
 		  NUMBER(process ? process->serial : 0), TEXT(thread_name(thread)),
 		  NUMBER(thread_tid(thread)),
 		  NUMBER(process && process->inner_pid ? (double)process->inner_pid : NAN),
-		  TEXT(thread_cgroup(thread)), NUMBER(thread_in_app(thread)),
-		  NUMBER(to_seconds(sums->ns)), NUMBER(sums->value), NUMBER(sums->count),
-		  NUMBER(joules.value), NUMBER(joules.low), NUMBER(joules.high), TEXT(model));
+		  TEXT(thread_cgroup(thread)), TEXT(thread_unit(thread)),
+		  NUMBER(thread_in_app(thread)), NUMBER(to_seconds(sums->ns)), NUMBER(sums->value),
+		  NUMBER(sums->count), NUMBER(joules.value), NUMBER(joules.low),
+		  NUMBER(joules.high), TEXT(model));
 }
 
 /* By thread: ns of CPU time, the count of its own wake-ups, and as the value the CPUs'. */
@@ -71,11 +73,6 @@ static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 			sums->count += entry->sums.count;
 		}
 	}
-}
-
-static const void *own_thread(const struct thread *thread)
-{
-	return thread;
 }
 
 static const void *own_process(const struct thread *thread)

@@ -6,9 +6,9 @@
 /* In the order of a row's cells. */
 enum {
 	CAUSE = 1,
-	FUNCTION = 12,
+	FUNCTION = 13,
 	SOURCE_LINE,
-	TIMEOUT = 20,
+	TIMEOUT = 21,
 	WAKER_CODE,
 	COLUMN_COUNT
 };
@@ -21,6 +21,7 @@ static const struct column all_columns[COLUMN_COUNT] = {
 	{ .name = "pid", COLUMN_INTEGER },
 	{ .name = "tid", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },
 	{ .name = "cgroup", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },
+	{ .name = "unit", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },
 	{ .name = "app", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },
 	{ .name = "cpu", COLUMN_INTEGER, .flags = COLUMN_OPTIONAL },
 	{ .name = "callback", COLUMN_TEXT, .flags = COLUMN_OPTIONAL },
@@ -93,8 +94,8 @@ static void add_row(struct table *table, const struct report_input *input,
 	instead = own.function ? NULL : instead_of_code(input->catalog, &verdict);
 	TABLE_ROW(table, TEXT(verdict.kind), TEXT(verdict.cause), TEXT(thread_process_name(thread)),
 		  TEXT(thread_name(thread)), NUMBER(thread_pid(thread)), NUMBER(thread_tid(thread)),
-		  TEXT(thread_cgroup(thread)), NUMBER(entry->key.index), NUMBER(entry->key.cpu),
-		  TEXT(verdict.callback), TEXT(thread_name(verdict.waker)),
+		  TEXT(thread_cgroup(thread)), TEXT(thread_unit(thread)), NUMBER(entry->key.index),
+		  NUMBER(entry->key.cpu), TEXT(verdict.callback), TEXT(thread_name(verdict.waker)),
 		  NUMBER(thread_pid(verdict.waker)), TEXT(instead ?: own.function),
 		  TEXT(instead ?: own.source_line), TEXT(own.module),
 		  TEXT(instead ?: own.callstack), TEXT(waker.callstack), NUMBER(entry->sums.count),

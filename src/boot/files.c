@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "boot/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <linux/magic.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+
+int file_replace(const char *path, const void *content, size_t size, enum durability durability)
+{
+	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", path);
+	AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
+	struct stat old;
+	int error;
+
+	if (fd < 0)
+		return errno;
+	fchmod(fd, !lstat(path, &old) && !old.st_uid ? old.st_mode & ACCESSPERMS : 0644);
+	errno = ENOSPC; /* what a short write means */
+	if (write(fd, content, size) == (ssize_t)size && (durability == LAZILY || !fsync(fd)) &&
+	    !rename(draft, path))
+		return 0;
+	error = errno;
+	unlink(draft);
+	return error;
+}
+
+int file_copy_rest(int from, int to, off_t *offset)
+{
+	ssize_t copied;
+
+	if (lseek(to, *offset, SEEK_SET) < 0)
+		return errno;
+	do
+		copied = sendfile(to, from, offset, INT32_MAX);
+	while (copied > 0);
+	return copied ? errno : 0;
+}
+
+static int copy_link(int from, int to, const char *name)
+{
+	char target[PATH_MAX] = "";
+
+	if (readlinkat(from, name, target, sizeof(target) - 1) < 0 || symlinkat(target, to, name))
+		return errno;
+	return 0;
+}
+
+static int copy_entry(int from, int to, const char *name)
+{
+	AUTO_CLOSE int original = -1, copy = -1;
+	struct stat status;
+	off_t offset = 0;
+
+	if (fstatat(from, name, &status, AT_SYMLINK_NOFOLLOW))
+		return errno;
+	if (S_ISLNK(status.st_mode))
+		return copy_link(from, to, name);
+	original = openat(from, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (original < 0)
+		return errno;
+	status.st_mode &= ~(S_ISUID | S_ISGID | S_IWGRP | S_IWOTH);
+	if (S_ISDIR(status.st_mode)) {
+		mkdirat(to, name, status.st_mode);
+		copy = openat(to, name, OPEN_FOLDER);
+		return copy < 0 ? errno : folder_copy(original, copy);
+	}
+	copy = openat(to, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode);
+	if (copy < 0)
+		return errno == EEXIST ? 0 : errno;
+	return file_copy_rest(original, copy, &offset);
+}
+
+int folder_copy(int from, int to)
+{
+	struct dirent **entries = NULL;
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", from);
+	int count = scandir(path, &entries, NULL, NULL), error = count < 0 ? errno : 0;
+
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+
+		if (!error && !streq(name, ".") && !streq(name, ".."))
+			error = copy_entry(from, to, name);
+		free(entries[i]);
+	}
+	free(entries);
+	return error;
+}
+
+static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
+			__attribute__((unused)) int type, __attribute__((unused)) struct FTW *place)
+{
+	return remove(path);
+}
+
+int folder_remove(const char *path)
+{
+	return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) && errno != ENOENT ? errno : 0;
+}
+
+int folder_open_exactly(const char *path)
+{
+	int fd = open(path, OPEN_FOLDER);
+	char link[32], opened[PATH_MAX] = "";
+
+	if (fd < 0)
+		return -1;
+	/* Asking afterwards leaves no moment in which to swap a part for a link. */
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	if (readlink(link, opened, sizeof(opened) - 1) > 0 && streq(opened, path))
+		return fd;
+	close(fd);
+	errno = ELOOP;
+	return -1;
+}
+
+bool is_in_memory(const char *path)
+{
+	struct statfs status;
+
+	return !statfs(path, &status) &&
+	       (status.f_type == TMPFS_MAGIC || (uint32_t)status.f_type == RAMFS_MAGIC);
+}
