@@ -73,7 +73,7 @@ def _shared_libraries(file: Path) -> list[Path]:
     return [Path(path) for path in re.findall(r"(?:\t|=> )(/.*) \(0x", listing)]
 
 
-def _copy_with_libraries(paths: Iterable[Path], root: Path) -> None:
+def copy_with_libraries(paths: Iterable[Path], root: Path) -> None:
     """Copies files and trees to the same paths under `root`. Links become what they point to."""
     files: set[Path] = set()
     for path in paths:
@@ -98,7 +98,7 @@ def write_initramfs(
             "".join(f"{key}={shlex.quote(value)}\n" for key, value in settings.items())
         )
         if ram_files is not None:
-            _copy_with_libraries([Path("/bin/sh"), *ram_files], tree / "ram_root")
+            copy_with_libraries([Path("/bin/sh"), *ram_files], tree / "ram_root")
         pack(tree, output)
     # The kernel unpacks one archive after another.
     with output.open("ab") as stream:
