@@ -26,7 +26,7 @@ PLANTED = f"{PLANT} sleeps planted {SLEEPS} 5000"
 # The root stays read-only until the planted service has run, which waits for the collector.
 RCS = f"""#!/bin/sh -e
 mount -t proc proc /proc
-mount -t sysfs sysfs /sys
+[ -d /sys/kernel ] || mount -t sysfs sysfs /sys
 mount -t tmpfs -o mode=755 tmpfs /run
 mount -t tmpfs tmpfs /tmp
 for try in $(seq 300); do

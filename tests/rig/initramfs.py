@@ -85,7 +85,9 @@ def copy_with_libraries(paths: Iterable[Path], root: Path) -> None:
     for file in files.union(*map(_shared_libraries, files)):
         copy = root / os.path.relpath(file, "/")
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(file, copy)
+        # What is there may be a link that leads out of the tree.
+        if not os.path.lexists(copy):
+            shutil.copy2(file, copy)
 
 
 def write_initramfs(
