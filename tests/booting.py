@@ -16,6 +16,7 @@ from rig.disk import DiskGuest, copy_out, make_disk
 from rig.host import find_tool, run_tool
 from rig.initramfs import copy_with_libraries
 from rig.kernel import debian_kernel
+from rig.ssh import Login, install_dropbear
 
 USER = 1000
 HOME = "/home/user"
@@ -46,6 +47,8 @@ SYSV_INIT = "/sbin/sysvinit"
 
 PLANTED_UNIT = f"""[Service]
 Type=oneshot
+ExecCondition=/bin/sh -c '[ -e /etc/powerprof-boot/hook ]'
+ExecStartPre=/bin/sh -c 'until [ -s {HOME}/r000/recording ]; do sleep 0.2; done'
 ExecStart={PLANTED}
 ExecStart=/bin/sh -c '{PLANT} sleeps its-child 10 1000; true'
 ExecStart=/sbin/modprobe intel_rapl_msr
@@ -66,7 +69,8 @@ def _fill(tree: Path, files: Mapping[str, str]) -> None:
 def systemd_tree(tree: Path) -> Path:
     copy_debian_root(tree)
     _fill(tree, {"etc/systemd/system/planted.service": PLANTED_UNIT,
-                 "etc/fstab": "/dev/vda / ext4 defaults 0 0\n"})
+                 "etc/fstab": "/dev/vda / ext4 defaults 0 0\n",
+                 "etc/machine-id": f"{1:032}\n"})
     run_tool("chroot", tree, "systemctl", "add-wants", "multi-user.target", "planted.service")
     run_tool("chroot", tree, "systemctl", "mask", "getty.target", "timers.target")
     kernel = debian_kernel()
@@ -78,16 +82,17 @@ def systemd_tree(tree: Path) -> Path:
     return tree
 
 
-def busybox_tree(tree: Path) -> Path:
-    """It has SysV's init too."""
+def busybox_tree(tree: Path, login: Login) -> Path:
+    """It has SysV's init too, for which its inittab is, and an ssh server that is not started."""
     for folder in ("bin", "sbin", "dev", "proc", "sys", "run", "tmp", "var/lib", "root"):
         (tree / folder).mkdir(parents=True)
-    _fill(tree, {"etc/init.d/rcS": RCS, "etc/inittab": BUSYBOX_INITTAB,
+    _fill(tree, {"etc/init.d/rcS": RCS, "etc/inittab": SYSV_INITTAB,
                  "etc/passwd": "root:x:0:0::/root:/bin/sh\n"})
     (tree / "etc/init.d/rcS").chmod(0o755)
     shutil.copy(find_tool("busybox"), tree / "bin")
     for applet in set(run_tool("busybox", "--list").split()) - {"busybox"}:
         (tree / ("sbin" if applet == "init" else "bin") / applet).symlink_to("/bin/busybox")
+    install_dropbear(tree, login)
     sysv = unpacked("sysvinit-core") / "sbin/init"
     copy_with_libraries([sysv], tree)
     (tree / sysv.relative_to("/")).rename(tree / SYSV_INIT[1:])
@@ -97,7 +102,8 @@ def busybox_tree(tree: Path) -> Path:
 class Rebooted:
     """A context manager that pulls the plug on exit."""
 
-    def __init__(self, tree: Path) -> None:
+    def __init__(self, tree: Path, login: Login | None = None) -> None:
+        self.login = login
         self.disk = make_disk(tree, tree.with_suffix(".img"))
         shutil.rmtree(tree)
         self._running = contextlib.ExitStack()
@@ -113,7 +119,8 @@ class Rebooted:
         """Cuts the power first, if it is on."""
         self._running.close()
         self.guest = self._running.enter_context(
-            DiskGuest([self.disk], init, kernel_args=kernel_args))
+            DiskGuest(self.disk, init, kernel_args=kernel_args, modules=["virtio_net"],
+                      qemu_args=self.login.qemu_args if self.login else ()))
 
     def sh(self, command: str) -> str:
         return self.guest.run(command, check=True).stdout
@@ -130,7 +137,7 @@ class Rebooted:
     def await_end(self) -> str:
         """Of the boot and of everything that powerprof runs. Returns the status."""
         self.guest.wait_for("[ -e /run/booted ] && "
-                            "! grep -qs 'powerprof.-boo[t]\\|boot/hoo[k]' /proc/[0-9]*/cmdline")
+                            "! grep -aqs 'powerprof.-boo[t]\\|boot/hoo[k]' /proc/[0-9]*/cmdline")
         return self.sh(f"{POWERPROF} -boot status")
 
     def fetch(self, result: str) -> Path:

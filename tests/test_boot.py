@@ -10,6 +10,7 @@ from pytest import approx
 from booting import (BUSYBOX_INITTAB, HOME, RCS, SLEEPS, SYSV_INIT, SYSV_INITTAB, USER, Rebooted,
                      busybox_tree, systemd_tree)
 from product import POWERPROF, SOURCE, only, powerprof, report, summary, total, where
+from rig.ssh import START_DROPBEAR, make_login
 
 STATE = "/etc/powerprof-boot"
 
@@ -47,6 +48,7 @@ class TestSystemd:
         with Rebooted(systemd_tree(tmp_path_factory.mktemp("systemd") / "root")) as machine:
             machine.boot()
             machine.guest.wait_for("systemctl is-system-running --wait")
+            machine.sh("modprobe intel_rapl_msr")
             machine.etc = machine.sh("find /etc/systemd | sort")
             machine.armed = machine.sudo("-boot", "enable", "-collect", "sleep,energy").stdout
             machine.boot()
@@ -54,14 +56,14 @@ class TestSystemd:
             machine.status = machine.await_end()
             yield machine
 
-    def test_it_runs_from_before_sysinit_until_the_boot_is_complete(self, machine):
+    def test_it_runs_from_before_the_journal_until_the_boot_is_complete(self, machine):
         def reached(*unit, name="ActiveEnterTimestampMonotonic"):
             return int(machine.sh(f"systemctl show {' '.join(unit)} -P {name}")) / 1e6
 
         assert machine.armed.startswith("armed: at the next boot, systemd")
         assert re.match("done: .* when the boot was complete", machine.status)
         began, ended = span_in(machine.status)
-        assert began < reached("sysinit.target") < reached(name="FinishTimestampMonotonic")
+        assert reached("powerprof-boot") < reached("systemd-journald") < reached("sysinit.target")
         assert reached(name="FinishTimestampMonotonic") <= ended + 0.05
         figures = summary(machine.fetch(result_in(machine.status)))
         assert (figures["complete"], figures["lost_records"]) == (1, 0)
@@ -76,8 +78,9 @@ class TestSystemd:
         assert_saw_the_planted_service(result)
         rows = report("processes", result, "-group-by", "unit,process")
         assert {row["process"] for row in where(rows, unit="planted.service")} == {
-            "planted", "sh", "its-child", "modprobe"}
-        assert only(rows, process="systemd-logind")["unit"] == "systemd-logind.service"
+            "planted", "sh", "its-child", "modprobe"} | (
+                {"sleep"} if where(rows, process="sleep") else set())
+        assert only(rows, process="systemd-journal")["unit"] == "systemd-journald.service"
         assert only(rows, process="rcu_preempt")["unit"] == "(kernel)"
         assert only(rows, process="systemd")["unit"] == "init.scope"
         assert total(rows, "joules") == approx(summary(result)["energy_j"])
@@ -88,7 +91,8 @@ class TestSystemd:
         assert result_in(machine.status) == result_in(machine.armed) == f"{HOME}/r000"
         assert machine.sh(f"stat -c '%u %a' {HOME}/r000 {HOME}/r000/*") == (
             f"{USER} 700\n{USER} 600\n")
-        assert machine.as_user(f"{POWERPROF} -boot status").stdout == machine.status
+        asked = machine.as_user(f"{POWERPROF} -boot status")
+        assert (asked.stderr, asked.stdout) == ("", machine.status)
         assert "planted.service" in machine.as_user(
             f"cd; {POWERPROF} -report wakeups -group-by unit").stdout
         assert "needs root" in machine.as_user(f"{POWERPROF} -boot enable").stderr
@@ -120,8 +124,10 @@ class TestSystemd:
 class TestSmallSystems:
     @pytest.fixture(scope="class")
     def booted(self, tmp_path_factory):
-        with Rebooted(busybox_tree(tmp_path_factory.mktemp("busybox") / "root")) as machine:
-            machine.boot()
+        folder = tmp_path_factory.mktemp("busybox")
+        login = make_login(folder)
+        with Rebooted(busybox_tree(folder / "root", login), login) as machine:
+            machine.boot(init=SYSV_INIT)
             machine.await_end()
             yield machine
 
@@ -130,6 +136,15 @@ class TestSmallSystems:
         booted.sh(f"mount -o remount,rw /; {POWERPROF} -boot disable; rm -rf {HOME}/*;"
                   f"printf %s {shlex.quote(BUSYBOX_INITTAB)} >/etc/inittab")
         return booted
+
+    def test_sysv_init(self, booted):
+        """It comes first, while that init runs."""
+        assert "SysV init" in booted.sudo("-boot", "enable").stdout
+        booted.boot(init=SYSV_INIT)
+        status = booted.await_end()
+        assert re.match("done: .* when the boot was complete", status)
+        assert_saw_the_planted_service(booted.fetch(result_in(status)))
+        assert booted.sh("cat /etc/inittab") == SYSV_INITTAB
 
     def test_what_cannot_work_is_refused_at_once(self, machine):
         machine.sh(f"mkdir {HOME}/taken {HOME}/roots; touch {HOME}/taken/file; cp {POWERPROF} /tmp")
@@ -149,15 +164,24 @@ class TestSmallSystems:
         assert "for 3 s" in machine.sudo("-boot", "enable", "-r", "second", "-d", 3).stdout
         assert machine.sh(f"ls {HOME}; grep -c powerprof /etc/inittab") == "second\n2\n"
 
-    def test_busybox_init_and_a_short_run_that_ends_before_the_disk_is_writable(self, machine):
+    def test_a_target_and_a_short_run_that_ends_before_its_disk_is_writable(self, machine,
+                                                                            monkeypatch):
+        def on_target(*arguments):
+            machine.sh(f"pidof ld-linux-x86-64.so.2 || {{ {START_DROPBEAR}; }}")
+            machine.login.await_server()
+            return powerprof("-target-system", "ssh:board", *arguments).stdout
+
+        monkeypatch.setenv("POWERPROF_SSH", machine.login.command)
         name = "it's $(touch oops) \"here\""
-        assert "BusyBox init" in machine.sudo("-boot", "enable", "-d", 0.5, "-r", name).stdout
+        assert "BusyBox init" in on_target("-boot", "enable", "-d", 0.5, "-r", name)
         machine.boot()
         status = machine.await_end()
-        assert re.match("done: .* as -d asked", status) and result_in(status) == f"{HOME}/{name}"
-        figures = summary(machine.fetch(result_in(status)))
+        assert re.match("done: .* as -d asked", status) and result_in(status) == f"/root/{name}"
+        assert on_target("-boot", "status") == status
+        on_target("-fetch")
+        figures = summary("r000")
         assert (figures["complete"], figures["duration_s"]) == (1, approx(0.5, abs=0.2))
-        assert machine.sh("cat /etc/inittab") == BUSYBOX_INITTAB
+        assert machine.sh(f"ls {STATE}; cat /etc/inittab") == "hook\noutcome\n" + BUSYBOX_INITTAB
 
     def test_rcs_alone_and_a_link_planted_where_the_result_goes(self, machine):
         machine.sh(f"rm /etc/inittab; mkdir -p /root/r; su user -c 'mkdir {HOME}/in'")
@@ -219,14 +243,3 @@ class TestSmallSystems:
             assert report("phases", machine.fetch(result))[-1]["phase"] == "after boot"
         finally:
             machine.sh("rm -r /system /data")
-
-    def test_sysv_init(self, machine):
-        machine.sh(f"printf %s {shlex.quote(SYSV_INITTAB)} >/etc/inittab; sync")
-        machine.boot(init=SYSV_INIT)
-        machine.await_end()
-        assert "SysV init" in machine.sudo("-boot", "enable").stdout
-        machine.boot(init=SYSV_INIT)
-        status = machine.await_end()
-        assert re.match("done: .* when the boot was complete", status)
-        assert_saw_the_planted_service(machine.fetch(result_in(status)))
-        assert machine.sh("cat /etc/inittab") == SYSV_INITTAB

@@ -179,7 +179,7 @@ static void hand_out(struct shares *shares, const struct split *split,
 				     0);
 }
 
-const void *own_thread(const struct thread *thread)
+const void *share_by_thread(const struct thread *thread)
 {
 	return thread;
 }

@@ -29,7 +29,7 @@ struct shares {
 };
 
 /* An "owner" for which each thread has a share of its own. */
-const void *own_thread(const struct thread *thread);
+const void *share_by_thread(const struct thread *thread);
 /* Threads for which "owner" gives the same pointer share a result. Fails without a model. */
 bool shares_compute(struct shares *shares, const struct stretch *stretch,
 		    const void *(*owner)(const struct thread *thread));

@@ -17,14 +17,6 @@ struct boot_verb {
 	bool needs_root, tells_status;
 };
 
-static bool is_in(const struct option_group *group, const struct option_spec *spec)
-{
-	for (size_t i = 0; i < group->count; i++)
-		if (spec == &group->specs[i])
-			return true;
-	return false;
-}
-
 static char *enable(const struct arguments *arguments)
 {
 	struct collect_options options = arguments->collect;
@@ -40,7 +32,7 @@ static char *enable(const struct arguments *arguments)
 		AUTO_FREE char *value = shell_quote(given->value ?: "");
 		AUTO_FREE char *word = xasprintf("-%s %s", given->spec->name, value);
 
-		if (is_in(&collect_options, given->spec))
+		if (option_is_in(given->spec, &collect_options))
 			append_text(&words, " ", word);
 	}
 	return boot_enable(&options, words);
@@ -94,6 +86,8 @@ static int run_boot(const struct arguments *arguments)
 	AUTO_FREE char *status = NULL;
 	char *error;
 
+	if (arguments->remote.system)
+		return remote_run(arguments);
 	if (verb->needs_root && geteuid())
 		return fail(EXIT_FAILURE,
 			    xasprintf("-boot %s needs root; run it with sudo", verb->name));
@@ -117,7 +111,7 @@ static char *check(const struct arguments *arguments)
 	for (size_t i = 0; arguments->action == ACTION_BOOT && i < arguments->given_count; i++) {
 		const struct option_spec *spec = arguments->given[i].spec;
 
-		if (!is_in(&collect_options, spec) && !is_in(&remote_options, spec) &&
+		if (!option_is_in(spec, &collect_options) && !option_is_in(spec, &remote_options) &&
 		    !list_has("boot,result-dir,quiet", spec->name))
 			return xasprintf("-%s does not go with -boot; use it on the result",
 					 spec->name);

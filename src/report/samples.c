@@ -3,14 +3,19 @@
 
 #include "analysis/shares.h"
 
-/* By thread: the count of its samples, and the ns that it was traced running. */
+static double share_of(const struct sums *sums)
+{
+	return sums->value ?: (double)sums->count;
+}
+
+/* By thread: the share of its samples as the value, and the ns that it was traced running. */
 static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 {
 	hash_for_each(entry, stretch->tally->entries) {
 		struct tally_key key = tally_key(TALLY_RUN, 0, 0, entry->key.subject);
 
 		if (entry->key.kind == TALLY_CODE)
-			tally_at(threads, key)->count += entry->sums.count;
+			tally_at(threads, key)->value += share_of(&entry->sums);
 		else if (entry->key.kind == TALLY_RUN)
 			tally_at(threads, key)->ns += entry->sums.ns;
 	}
@@ -25,14 +30,14 @@ void samples_gather(struct samples *samples, const struct stretch *stretch)
 	bool by_cycles = streq(catalog_info(catalog, "sampling"), "cycles");
 	struct tally threads = { 0 };
 	struct shares shares;
-	bool has_joules = shares_compute(&shares, stretch, own_thread);
+	bool has_joules = shares_compute(&shares, stretch, share_by_thread);
 
 	*samples = (struct samples){ 0 };
 	sum_by_thread(stretch, &threads);
 	hash_for_each(entry, stretch->tally->entries) {
 		struct sums thread =
 			tally_get(&threads, tally_key(TALLY_RUN, 0, 0, entry->key.subject));
-		double count = (double)entry->sums.count, part = count / (double)thread.count;
+		double share = share_of(&entry->sums), part = share / thread.value;
 		struct sample_group *group;
 
 		if (entry->key.kind != TALLY_CODE)
@@ -40,12 +45,13 @@ void samples_gather(struct samples *samples, const struct stretch *stretch)
 		group = APPEND(samples->groups, samples->count);
 		*group = (struct sample_group){
 			entry->key.subject, entry->key.cpu,
-			.weight = { count,
+			.weight = { (double)entry->sums.count,
 				    by_cycles && thread.ns ? part * to_seconds(thread.ns)
-							   : count * interval,
+							   : share * interval,
 				    has_joules ? part * shares_of(&shares, entry->key.subject)
 								 ->joules.value
-					       : NAN }
+					       : NAN,
+				    share }
 		};
 		group->frame_count = code_frames(&catalog->code, entry->key.index, &group->frames);
 		if (!group->frame_count)

@@ -7,6 +7,7 @@
 
 struct weight {
 	double samples, cpu_s, joules; /* "joules" is NAN without a meter */
+	double share;		       /* the samples, each weighted by its period */
 };
 
 /* Those of one thread, CPU and stack. */
@@ -30,7 +31,7 @@ void samples_release(struct samples *samples);
 static inline void weight_add(struct weight *sum, struct weight part)
 {
 	*sum = (struct weight){ sum->samples + part.samples, sum->cpu_s + part.cpu_s,
-				sum->joules + part.joules };
+				sum->joules + part.joules, sum->share + part.share };
 }
 
 /* Every table of samples starts with the first of these, and ends its own figures with the second.
@@ -57,9 +58,9 @@ static inline void weight_add(struct weight *sum, struct weight part)
 	{                                                                            \
 		.name = prefix "joules", COLUMN_REAL, MERGE_SUM, .decimals = 3       \
 	}
-#define WEIGHT_CELLS(weight, total)                               \
-	NUMBER((weight).samples), NUMBER((weight).cpu_s),         \
-		NUMBER(100 * (weight).samples / (total).samples), \
+#define WEIGHT_CELLS(weight, total)                           \
+	NUMBER((weight).samples), NUMBER((weight).cpu_s),     \
+		NUMBER(100 * (weight).share / (total).share), \
 		NUMBER((weight).joules + 0 * (total).joules)
 
 #endif

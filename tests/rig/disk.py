@@ -24,16 +24,15 @@ def copy_out(image: Path, folder: str, into: Path) -> Path:
 class DiskGuest(Guest):
     """Commands run in the disk's root, beside its init, from the moment that starts."""
 
-    def __init__(self, disks: Sequence[Path], init: str = "/sbin/init", *,
+    def __init__(self, disk: Path, init: str = "/sbin/init", *,
                  modules: Sequence[str] = (), kernel_args: Sequence[str] = (),
                  qemu_args: Sequence[str] = ()) -> None:
-        drives = [f"file={disk},format=raw,if=virtio,cache=unsafe" for disk in disks]
         self._init = init
         super().__init__(
             share="/", ram_files=[], memory_mib=512,
             modules=["virtio_blk", "crc32c_generic", "ext4", *modules],
             kernel_args=kernel_args,
-            qemu_args=[*(word for drive in drives for word in ("-drive", drive)), *qemu_args])
+            qemu_args=["-drive", f"file={disk},format=raw,if=virtio,cache=unsafe", *qemu_args])
 
     def _write_initramfs(self) -> Path:
         initramfs = self._folder / "initramfs"

@@ -39,7 +39,7 @@ static void add_named_row(struct table *table, const char *name, bool is_app,
 }
 
 static void add_thread_row(struct table *table, const struct thread *thread,
-			   const struct sums *sums, struct range joules, const char *model)
+			   struct activity activity, struct range joules, const char *model)
 {
 	const struct process *process = thread->process;
 
@@ -48,8 +48,8 @@ static void add_thread_row(struct table *table, const struct thread *thread,
 		  NUMBER(thread_tid(thread)),
 		  NUMBER(process && process->inner_pid ? (double)process->inner_pid : NAN),
 		  TEXT(thread_cgroup(thread)), TEXT(thread_unit(thread)),
-		  NUMBER(thread_in_app(thread)), NUMBER(to_seconds(sums->ns)), NUMBER(sums->value),
-		  NUMBER(sums->count), NUMBER(joules.value), NUMBER(joules.low),
+		  NUMBER(thread_in_app(thread)), NUMBER(activity.cpu_s), NUMBER(activity.wakeups),
+		  NUMBER(activity.thread_wakeups), NUMBER(joules.value), NUMBER(joules.low),
 		  NUMBER(joules.high), TEXT(model));
 }
 
@@ -75,6 +75,17 @@ static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 	}
 }
 
+/* An imported trace may lack the events for any of these. */
+static struct activity activity_of(const struct sums *sums, const struct catalog *catalog,
+				   const struct figures *figures)
+{
+	return (struct activity){
+		catalog_lacks(catalog, "task-time") ? NAN : to_seconds(sums->ns),
+		isnan(figures->wakeups) ? NAN : sums->value,
+		catalog_lacks(catalog, "thread-wakeups") ? NAN : (double)sums->count,
+	};
+}
+
 static const void *own_process(const struct thread *thread)
 {
 	return thread->process ?: (const void *)thread;
@@ -86,7 +97,7 @@ static void add_traced_rows(struct table *table, const struct report_input *inpu
 	/* A process's range is narrower than the sum of its threads', so it is worked out as one.
 	 */
 	bool by_thread = query_uses(input->query, "thread") || query_uses(input->query, "tid");
-	const void *(*owner)(const struct thread *) = by_thread ? own_thread : own_process;
+	const void *(*owner)(const struct thread *) = by_thread ? share_by_thread : own_process;
 	struct activity rest = { figures->usage.busy, figures->wakeups, NAN };
 	struct tally threads = { 0 }, paid = { 0 };
 	struct shares shares;
@@ -98,7 +109,7 @@ static void add_traced_rows(struct table *table, const struct report_input *inpu
 		const struct share *share = shares_of(&shares, owner(thread));
 		bool first = !tally_at(&paid, tally_key(TALLY_RUN, 0, 0, owner(thread)))->count++;
 
-		add_thread_row(table, thread, &entry->sums,
+		add_thread_row(table, thread, activity_of(&entry->sums, input->catalog, figures),
 			       has_joules && first ? share->joules : no_joules,
 			       share_model_name(share));
 		rest.cpu_s -= to_seconds(entry->sums.ns);
@@ -107,7 +118,7 @@ static void add_traced_rows(struct table *table, const struct report_input *inpu
 	if (has_joules)
 		add_named_row(table, "(baseline)", false, (struct activity){ NAN, NAN, NAN },
 			      shares.baseline.joules, share_model_name(&shares.baseline));
-	rest.cpu_s = fmax(rest.cpu_s, 0);
+	rest.cpu_s = rest.cpu_s < 0 ? 0 : rest.cpu_s;
 	add_named_row(table, "(unattributed)", false, rest,
 		      (struct range){ has_joules ? shares.unattributed : NAN, NAN, NAN }, NULL);
 	table->order = has_joules ? "joules" : "cpu_s";
