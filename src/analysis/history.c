@@ -3,6 +3,9 @@
 
 #include "analysis/attribution.h"
 
+#include <errno.h>
+#include <sched.h>
+
 /* However crowded they are, these newest segments stay: late records still need their threads. */
 #define FEWEST_SEGMENTS 7
 /* Every meter that works is read within 30 s. */
@@ -93,6 +96,14 @@ void history_trim(struct fold *fold, uint64_t longest_ns, size_t most_entries)
 		slices->segment_count * sizeof(*slices->segments));
 	slices->range_from = slices->segments->from - fold->catalog.schedule.origin;
 	slices->recent = (struct piece){ 0 };
+}
+
+/* The kernel is asked, as a thread's last run goes unseen in a pause. */
+bool thread_has_ended_here(const struct thread *thread)
+{
+	if (!thread->local_tid)
+		return thread->exited || !thread->process;
+	return sched_getscheduler((pid_t)thread->local_tid) < 0 && errno == ESRCH;
 }
 
 struct sweep {

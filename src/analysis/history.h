@@ -39,6 +39,8 @@ uint64_t history_take_changes(struct fold *fold);
 void history_coarsen(struct fold *fold, unsigned int factor);
 /* Drops the oldest segments until those left fit in "longest_ns" and "most_entries". */
 void history_trim(struct fold *fold, uint64_t longest_ns, size_t most_entries);
+/* For a collection on this machine. */
+bool thread_has_ended_here(const struct thread *thread);
 /* Frees the causes, ended threads and marks that neither a segment nor "shown" refers to. */
 void history_sweep(struct fold *fold, const struct excerpt *shown,
 		   bool (*has_ended)(const struct thread *thread));

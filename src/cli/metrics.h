@@ -5,6 +5,8 @@
 #include "cli/options.h"
 
 struct metrics_arguments {
+	bool has_most_processes;
+	uint64_t most_processes;
 };
 
 #endif
