@@ -7,7 +7,7 @@ import pytest
 
 from driven import driven
 from planted_code import build, line
-from product import BUILD, SOURCE, on_a_quiet_machine, only, powerprof, report
+from product import BUILD, SOURCE, on_a_quiet_machine, only, powerprof, report, summary
 
 CPU = "/sys/devices/system/cpu"
 TABLET = "/sys/bus/usb/devices/1-1/power"
@@ -150,7 +150,8 @@ def test_polling_comes_with_its_line_and_timeout_also_in_the_summary():
 @on_a_quiet_machine
 def test_samples_tell_spinning_from_work(workload, finding):
     waiter = build("waiter", source=SOURCE / "tests/programs/waiter.c")
-    _, rows = on_host("hotspots", "-d", 1.1, "--", "nice", "-n", -20, waiter, workload)
+    _, rows = on_host("hotspots", "-d", 1.1, "--", waiter, workload)
+    assert summary("result")["app_cpu_s"] > 0.9
     found = [row for row in rows if row["finding"].startswith("waiter")]
     assert [row["finding"] for row in found] == [finding] * bool(finding)
     assert not found or f"wait_for_{workload} at waiter.c:" in found[0]["remedy"]

@@ -5,6 +5,8 @@
 #include "report/sleep_site.h"
 
 #define LEAST_BUSY_SHARE 0.8
+/* For one that is seen to wait, and may be sharing its CPU. */
+#define LEAST_SHARE_IF_WAITING 0.25
 #define MOST_SLEEPS_PER_SECOND 10
 #define LEAST_SAMPLES 20
 #define LEAST_WAITING_SHARE 0.5
@@ -121,8 +123,9 @@ static void check_thread(struct advice *advice, const struct thread_activity *th
 {
 	struct loop loop = find_loop(advice, thread->key);
 	bool waits = loop.code && loop.waiting / loop.samples >= LEAST_WAITING_SHARE;
+	bool is_busy = thread->cpu_s / advice->figures.watched_s >= LEAST_BUSY_SHARE;
 
-	if (waits || !loop.code || loop.share >= LEAST_LOOP_SHARE)
+	if (waits || (is_busy && (!loop.code || loop.share >= LEAST_LOOP_SHARE)))
 		report(advice, thread, &loop, waits);
 	free(loop.code);
 }
@@ -130,7 +133,7 @@ static void check_thread(struct advice *advice, const struct thread_activity *th
 static void check(struct advice *advice)
 {
 	hash_for_each(thread, advice->activity.threads)
-		if (thread->cpu_s / advice->figures.watched_s >= LEAST_BUSY_SHARE &&
+		if (thread->cpu_s / advice->figures.watched_s >= LEAST_SHARE_IF_WAITING &&
 		    thread->thread_wakeups / advice->figures.watched_s <= MOST_SLEEPS_PER_SECOND)
 			check_thread(advice, thread);
 }
