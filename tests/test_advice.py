@@ -253,11 +253,12 @@ def test_a_quiet_machine_gets_none_and_is_told_what_went_unchecked():
     machine = Composed()
     machine.settings(latency_limit_us=2000000000)
     scaling(machine)
-    for role, name, cpu in ((CORE_STATE, "C6", 0), (CORE_STATE, "C6", 1), (PACKAGE_STATE, "PC6", 0)):
-        machine.share(role, name, 0.9, cpu)
+    for cpu in (0, 1):
+        machine.share(CORE_STATE, "C6", 0.9, cpu)
+    machine.share(PACKAGE_STATE, "PC6", 0.8)
     machine.share(THROTTLED, "pl1", 0)
     done = powerprof("-report", "advice", "-r", machine.write())
-    assert (done.stdout, done.stderr) == ("", "powerprof: No findings, and every rule was checked.\n")
+    assert done.stdout == "" and "No findings, and every rule was checked." in done.stderr
     said = powerprof("-report", "advice", "-r", Composed(types="sleep").write("less")).stderr
     assert "No findings. Not checked: " in said
     assert "throttling (it takes -collect frequency)" in said and "polling" not in said

@@ -90,7 +90,8 @@ def test_one_polling_thread_keeps_its_cpu_and_its_package_up(booted):
     assert rules(rows) == {"polling", "short-sleeps", "package-cpu"}
     assert only(rows, rule="polling")["finding"] == "poller polls on a short timeout"
     for rule in ("short-sleeps", "package-cpu"):
-        assert re.match("CPU 1 .* by sleep or timeout for poller", only(rows, rule=rule)["evidence"])
+        assert re.match("CPU 1 .* by sleep or timeout for poller",
+                        only(rows, rule=rule)["evidence"])
 
 
 @on_a_quiet_machine

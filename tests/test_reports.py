@@ -55,7 +55,11 @@ def test_csv_and_json_hold_the_same_rows(known, name):
             assert (
                 None if cell == "" else cell if isinstance(value, str) else float(cell)
             ) == value
-    assert len(powerprof("-report", name, "-r", known[0]).stdout.splitlines()) == len(rows) + 1
+    text = powerprof("-report", name, "-r", known[0]).stdout
+    if name == "advice":
+        assert len(text.split("\n\n")) == len(rows)
+    else:
+        assert len(text.splitlines()) == len(rows) + 1
 
 
 @pytest.mark.parametrize("options, delimiter", [

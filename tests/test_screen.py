@@ -119,7 +119,10 @@ def test_every_report_opens_as_a_table(viewer, result):
         viewer.press("Enter", "g")
         viewer.wait_for(rf"^ {name}  .* \d+ rows?$")
         options = ("-interval", 50) if name == "timeline" else ()
-        if report(name, result):
+        if name == "advice":
+            # Its paragraphs are cut short here, and whole in their own view.
+            viewer.wait_for(f" {len(report(name, result))} rows$")
+        elif report(name, result):
             shows_report(viewer, name, result, *options)
         else:
             viewer.wait_for("No rows")
