@@ -1,0 +1,355 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The two ends of a connection, with a shell on this machine in place of ssh."""
+
+import os
+import re
+import shutil
+import signal
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from product import (PLANT, POWERPROF, PREFIX, SYNTHESIZE, powerprof, report, run, start, summary,
+                     wait_until)
+from terminal import Terminal
+
+TARGET = "-target-system=ssh:board"
+COLLECT = (TARGET, "-collect", "sleep")
+DATA, BEGUN, RECORDING, TEXT, FILE, EXIT = 7, 10, 11, 12, 14, 15
+
+
+def program(name, script):
+    path = Path(name).resolve()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture(scope="module")
+def install_dir(tmp_path_factory):
+    return tmp_path_factory.mktemp("it's $(installed)")
+
+
+@pytest.fixture(autouse=True)
+def ssh(in_own_folder, install_dir, monkeypatch):
+    """As a server does, it runs the command in a session of its own. Gives a way to change it."""
+    def become(script):
+        monkeypatch.setenv("POWERPROF_SSH", str(program("bin/ssh", script)))
+
+    monkeypatch.setenv("POWERPROF_TARGET_PRODUCT_DIR", str(install_dir))
+    monkeypatch.setenv("POWERPROF_TARGET_TMP_DIR", str(Path("tmp").resolve()))
+    become('echo "$*" >asked; echo "Welcome, with no newline"; exec setsid -w sh')
+    return become
+
+
+def spool():
+    return sorted(path.name for path in Path("tmp/powerprof-0").iterdir())
+
+
+@pytest.mark.parametrize("system, asked", [
+    ("ssh:board", "-T board"), ("ssh:me@board:2222", "-p 2222 -T me@board"),
+    ("ssh://me@corp@board", "-T me@corp@board"), ("ssh:me@[fe80::1]:22", "-p 22 -T me@fe80::1"),
+    ("SSH:fe80::1", "-T fe80::1")])
+def test_ssh_is_told_only_where_to_go(system, asked):
+    assert powerprof("-target-system", system, "-command", "status").stdout == "stopped\n"
+    assert Path("asked").read_text() == f"{asked} exec sh\n"
+
+
+@pytest.mark.parametrize("options, message", [
+    ("-target-system mic-native:0", "Xeon Phi that runs Linux is an ssh target"),
+    ("-target-system qnx:board", "QNX is not supported"),
+    ("-target-system board", "ssh:[USER@]HOST[:PORT] or android:[SERIAL]"),
+    ("-target-system ssh:-oProxyCommand=x", "it must be ssh:"),
+    ("-target-system ssh:me@", "it must be ssh:"),
+    ("-target-system ssh:board:70000", "1 to 65535"),
+    ("-detach", "needs -target-system"), (f"{TARGET} -delay 1", "needs -detach"),
+    (f"{TARGET} -detach -live", "no connection"),
+    (f"{TARGET} -detach -buffer-size 0", "from 0.01")])
+def test_what_cannot_work_is_refused_before_connecting(options, message):
+    done = powerprof("-collect", "sleep", *options.split(), check=False)
+    assert done.returncode == 2 and message in done.stderr and not Path("asked").exists()
+
+
+@pytest.mark.parametrize("uname, message", [
+    ("echo QNX", "runs QNX, which is not supported"),
+    ("[ $1 = -s ] && echo Linux || echo armv7l", "make install-target-bundle ARCH=armhf"),
+    ("[ $1 = -s ] && echo Linux || echo ../targets/x86_64", "as its architecture")])
+def test_a_target_without_a_collector_is_told_what_to_do(ssh, uname, message):
+    ssh(f"PATH={program('fake/uname', uname).parent}:$PATH exec sh")
+    done = powerprof(*COLLECT, "-d", 1, check=False)
+    assert done.returncode == 1 and message in done.stderr and not Path("r000").exists()
+
+
+def test_the_collector_is_sent_only_when_absent_damaged_or_stale(monkeypatch):
+    def sends():
+        return "sending" in powerprof(TARGET, "-check", "-target-install-dir", "there").stderr
+
+    assert [sends(), sends()] == [True, False]
+    first, = Path("there/powerprof-0").iterdir()
+    (first / "plugins/wake-perf.so").unlink()
+    assert [sends(), sends()] == [True, False]
+    (first / "news").write_text("a later build")
+    run("tar", "-C", first, "-czf", "x86_64.tar.gz", ".")
+    monkeypatch.setenv("POWERPROF_BUNDLE_PATH", ".")
+    assert sends()
+    second, = Path("there/powerprof-0").iterdir()
+    assert second != first
+
+
+def test_a_powerprof_that_is_installed_there_is_used():
+    assert powerprof(TARGET, "-check", "-target-install-dir", PREFIX).stderr == ""
+    assert not (PREFIX / "powerprof-0").exists()
+
+
+@pytest.mark.parametrize("option", ["-target-install-dir", "-target-tmp-dir"])
+def test_another_users_folder_on_the_target_is_not_used(option):
+    Path("shared/powerprof-0").mkdir(parents=True)
+    os.chown("shared/powerprof-0", 1234, 1234)
+    done = powerprof(*COLLECT, "-d", 1, option, "shared", check=False)
+    assert done.returncode == 1 and "another user's" in done.stderr and option in done.stderr
+    assert os.listdir("shared/powerprof-0") == []
+
+
+@pytest.mark.parametrize("mount, message", [("size=1m", "needs 10 MB"), ("size=4m", "needs 10 MB"),
+                                            ("noexec", "mounted noexec")])
+def test_a_folder_that_cannot_hold_the_collector_is_named(ssh, mount, message):
+    Path("small").mkdir()
+    ssh(f"exec unshare -m sh -c 'mount -t tmpfs -o {mount} none small && exec sh'")
+    done = powerprof(TARGET, "-check", "-target-install-dir", "small", check=False)
+    assert done.returncode == 1 and message in done.stderr and "not found" not in done.stderr
+
+
+@pytest.mark.parametrize("options, status", [
+    (["--", "no-such-app"], 127), (["--", "/dev/null"], 126),
+    (["-require", "nothing", "--", "true"], 125), (["-target-pid", 4000000], 1)])
+@pytest.mark.parametrize("detach", [[], ["-detach"]])
+def test_a_run_that_cannot_begin_fails_as_it_does_locally(options, status, detach):
+    here = powerprof("-collect", "sleep", *options, check=False)
+    there = powerprof(*COLLECT, "-q", *detach, *options, check=False)
+    assert (there.returncode, there.stderr) == (status, here.stderr)
+    assert not Path("r000").exists() and spool() == []
+
+
+def test_the_app_gets_no_more_than_its_three_streams_and_keeps_their_order():
+    script = "ls /proc/$$/fd; nice; for n in $(seq 300); do echo $n; echo $n >&2; done"
+    done = subprocess.run([POWERPROF, *COLLECT, "-q", "--", "sh", "-c", script, "x" * 100000],
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.stdout.split() == ["0", "1", "2", str(os.nice(0)),
+                                   *(str(n // 2) for n in range(2, 602))]
+
+
+def test_a_reader_that_leaves_ends_the_app_and_not_the_result():
+    run("sh", "-c", '"$@" | head -1', "sh", POWERPROF, *COLLECT, "--", "yes")
+    assert summary("r000")["app_exit"] == 128 + signal.SIGPIPE
+
+
+def test_commands_get_through_while_both_of_the_apps_streams_are_stalled(background):
+    with open("/dev/zero") as endless:
+        collector = background(start("result", *COLLECT, "--", "yes", stdin=endless))
+    for command in ("mark=it's $(here)", "pause"):
+        powerprof("-command", command)
+    assert re.fullmatch(r"paused: .* on board\n", powerprof("-command", "status").stdout)
+    powerprof("-command", "resume", TARGET, "-r", "result")
+    powerprof("-command", "stop")
+    assert summary("result")["complete"] == 1
+    assert report("phases", "result")[1]["phase"] == "it's $(here)"
+    assert 0 < len(collector.stdout.read()) < 2e6 and collector.wait() == 0
+
+
+@pytest.mark.parametrize("app, status", [([], 0), (["--", "sleep", "999"], 128 + signal.SIGTERM)])
+def test_a_signal_is_passed_on(background, app, status):
+    collector = background(start("result", *COLLECT, *app))
+    collector.terminate()
+    assert collector.wait(20) == status and summary("result")["complete"] == 1 and spool() == []
+
+
+def test_ctrl_c_reaches_the_apps_whole_job_once_and_lines_come_at_once():
+    app = ("import signal, subprocess, time; got = []; child = subprocess.Popen(['sleep', '999']);"
+           "signal.signal(2, lambda *_: got.append(1)); print('re' 'ady');"
+           "status = child.wait(); time.sleep(0.3); print('got', len(got), status); exit(9)")
+    terminal = Terminal(120, 50)
+    try:
+        terminal.start(*COLLECT, "--", "/usr/bin/python3", "-c", app)
+        terminal.wait_for("^ready")
+        terminal.press("C-c")
+        terminal.wait_for("got 1 -2")
+        terminal.wait_for("status=9")
+        terminal.start(TARGET, "-live")
+        terminal.wait_for(r"last [\d.]+ s +LIVE|all [\d.]+ s +LIVE")
+        terminal.press("C-c")
+        terminal.wait_for("status=0")
+    finally:
+        terminal.close()
+    assert [path.name for path in Path().glob("r0*")] == ["r000"] and spool() == []
+
+
+def test_a_connection_that_goes_silent_can_be_left(ssh, background):
+    ssh("setsid sh | sh -c 'echo $$ >wire; exec cat'")
+    collector = background(start("result", *COLLECT))
+    wire = int(Path("wire").read_text())
+    os.kill(wire, signal.SIGSTOP)
+    try:
+        collector.terminate()
+        assert collector.wait(20) == 1 and "board does not answer" in collector.stderr.read()
+    finally:
+        os.kill(wire, signal.SIGKILL)
+    assert summary("result")["complete"] == 0
+
+
+def test_a_host_that_is_killed_leaves_nothing_running(background):
+    collector = background(start("result", *COLLECT, "--", "sh", "-c", "echo $$; exec sleep 999"))
+    app = Path("/proc", collector.stdout.readline().strip())
+    collector.kill()
+    wait_until(lambda: not app.exists() and spool() == [])
+
+
+def test_repeats_run_on_the_target():
+    done = powerprof(*COLLECT, "-repeat", 2, "-r", "set", "--", "sh", "-c", "echo $PPID >>parents")
+    assert len(set(Path("parents").read_text().split())) == 2 and Path("asked").exists()
+    assert len(list(Path("set").glob("*/recording"))) == 2, done.stderr
+
+
+def test_an_endless_detached_collection_takes_commands_and_is_ended_by_fetch():
+    powerprof(*COLLECT, "-detach")
+    assert powerprof(TARGET, "-command", "status").stdout.startswith("running")
+    powerprof(TARGET, "-command", "mark=later")
+    Path("taken/x").mkdir(parents=True)
+    assert "never overwritten" in powerprof(TARGET, "-fetch", "-r", "taken", check=False).stderr
+    assert os.listdir("taken") == ["x"]
+    assert "the whole system" in powerprof(TARGET, "-fetch").stdout
+    assert summary("r000")["complete"] == 1 and report("phases", "r000")[1]["phase"] == "later"
+    again = powerprof(TARGET, "-fetch", check=False)
+    assert again.returncode == 1 and "nothing waits" in again.stderr and spool() == []
+
+
+def test_a_delay_is_waited_out_and_can_be_called_off():
+    began = time.time()
+    powerprof(*COLLECT, "-detach", "-delay", 1, "-d", 0.3, "--", "sh", "-c",
+              "date +%s.%N; exec sleep 9")
+    powerprof(*COLLECT, "-detach", "-delay", 999)
+    assert "begins in 99" in powerprof(TARGET, "-command", "status").stdout
+    assert "1 more" in powerprof(TARGET, "-fetch").stderr
+    assert float(Path("r000/app-output.txt").read_text()) >= began + 1
+    assert summary("r000")["duration_s"] == approx(0.3, abs=0.25)
+    powerprof(TARGET, "-command", "stop")
+    assert "before it began" in powerprof(TARGET, "-fetch", check=False).stderr
+    assert not Path("r001").exists() and spool() == []
+
+
+def test_the_buffer_bounds_a_detached_collection_and_spares_the_app():
+    powerprof(*COLLECT, "-detach", "-buffer-size", 0.05, "--", "sh", "-c",
+              f"head -c 3000000 /dev/zero; {PLANT} pingpong 150000 0 0; sleep 2.2; touch survived")
+    done = powerprof(TARGET, "-fetch")
+    assert "the buffer was full" in done.stderr and "only the first 1 MB" in done.stderr
+    assert 50000 <= Path("r000/recording").stat().st_size < 200000
+    assert Path("r000/app-output.txt").stat().st_size == 1000000
+    wait_until(Path("survived").exists)
+
+
+def test_a_detached_collector_that_is_killed_costs_only_the_tail():
+    def status():
+        return powerprof(TARGET, "-command", "status").stdout
+
+    powerprof(*COLLECT, "-detach")
+    time.sleep(1.3)
+    os.kill(int(status().split()[-1]), signal.SIGKILL)
+    powerprof(TARGET, "-fetch")
+    assert summary("r000")["complete"] == 0 and summary("r000")["duration_s"] >= 1
+
+
+def test_a_fetch_that_is_cut_off_can_be_made_again(ssh):
+    powerprof(*COLLECT, "-detach", "-d", 0.1)
+    ssh("exec 3<&0; sh <&3 | stdbuf -o0 head -c 700 & exec >&-; wait")
+    cut = powerprof(TARGET, "-fetch", "-r", "cut", check=False)
+    assert cut.returncode == 1 and "was lost" in cut.stderr
+    ssh("exec sh")
+    powerprof(TARGET, "-fetch", "-r", "whole")
+    assert summary("whole")["complete"] == 1
+
+
+def packet(kind, payload=b"", number=0):
+    return struct.pack("<BBH", kind, number, len(payload)) + payload
+
+
+@pytest.fixture
+def target_says(ssh):
+    """A target that claims to have powerprof, and then sends these bytes."""
+    def script(*packets, then="cat >/dev/null"):
+        greeting = run(POWERPROF, "-agent", ".", stdin=subprocess.DEVNULL, check=False).stdout
+        Path("said").write_bytes(f"@powerprof Linux\n@powerprof x86_64\n{greeting * 2}".encode()
+                                 + b"".join(packets))
+        ssh(f"cat said; {then}")
+    return script
+
+
+def recording_of(result):
+    data = Path(result, "recording").read_bytes()
+    return [packet(RECORDING, data[at:at + 60000]) for at in range(0, len(data), 60000)]
+
+
+def test_a_target_names_no_file_here(target_says):
+    run(SYNTHESIZE, "made", 1, 1, 10)
+    target_says(packet(BEGUN, b"../../outside"), *recording_of("made"), packet(RECORDING),
+                packet(TEXT, b"\x1b]0;title\x07\n", 2),
+                then=f"sleep 0.3; printf '\\{FILE:o}\\0\\0\\0\\{EXIT:o}\\0\\0\\0'; cat >/dev/null")
+    Path("a/b").mkdir(parents=True)
+    done = powerprof(TARGET, "-fetch", "-r", "a/b/{at}")
+    assert [str(path) for path in Path("a").rglob("*") if path.is_file()] == [
+        "a/b/unknown/recording"] and not Path("outside").exists()
+    assert "\x1b" not in done.stderr and "title" in done.stderr
+
+
+def test_a_build_id_cannot_lead_out_of_the_result(tmp_path):
+    """The collector really is on the target; only the recording that it hands over is forged."""
+    shutil.copy(PLANT, "app")
+    powerprof(TARGET, "-collect", "hotspots", "-detach", "--", "./app", "pingpong", 30000, 0, 0)
+    wait_until(lambda: "stopped" in powerprof(TARGET, "-command", "status").stdout)
+    recording, = Path("tmp").glob("*/job-*/result/recording")
+    identity = re.search(r"Build ID: (\w+)", run("readelf", "-n", "app").stdout)[1]
+    recording.write_bytes(forged(recording.read_bytes(), identity.encode(),
+                                 b"../../" + b"e" * (len(identity) - 6)))
+    powerprof(TARGET, "-fetch")
+    assert "build-id that was recorded for app" in powerprof("-report", "hotspots").stderr
+    assert list(tmp_path.rglob("eee*")) == []
+
+
+def forged(recording, old, new):
+    """Replaces bytes in the descriptions, by the layout in powerprof-result(5)."""
+    result = b""
+    while recording:
+        header, size = recording[:40], struct.unpack_from("<I", recording, 12)[0]
+        payload, recording = recording[44:44 + size], recording[44 + size:]
+        frames = [b"\x28\xb5\x2f\xfd" + rest for rest in payload.split(b"\x28\xb5\x2f\xfd")[1:]]
+        if header[6] == 0 and frames:
+            fields = subprocess.check_output(["zstd", "-d"], input=frames[0]).replace(old, new)
+            payload = subprocess.check_output(["zstd"], input=fields) + b"".join(frames[1:])
+        header = header[:12] + struct.pack("<I", len(payload)) + header[16:]
+        checksum = 2166136261
+        for byte in header:
+            checksum = (checksum ^ byte) * 16777619 % 2**32
+        result += header + struct.pack("<I", checksum) + payload
+    return result
+
+
+@pytest.mark.parametrize("packets", [
+    [packet(FILE, b"unasked")], [packet(DATA, b"into the input")], [packet(DATA, b"x", 9)],
+    [packet(BEGUN), packet(BEGUN)], [b"\xff" * 70000]])
+def test_a_target_that_breaks_the_protocol_is_cut_off(target_says, packets):
+    target_says(*packets)
+    done = powerprof(*COLLECT, "--", "true", check=False)
+    assert done.returncode == 125 and "what no collector would" in done.stderr
+    assert not Path("r000").exists()
+
+
+def test_a_target_cannot_fill_the_disk(target_says):
+    Path("flood").write_bytes(packet(RECORDING, bytes(65535)) * 100)
+    target_says(packet(BEGUN), then="while cat flood; do :; done")
+    done = powerprof(*COLLECT, "-data-limit", 1, "-q", check=False)
+    assert done.returncode == 1 and "far more than -data-limit" in done.stderr
+    assert Path("r000/recording").stat().st_size < 100e6
+    shutil.rmtree("r000")
