@@ -66,8 +66,8 @@ def test_one_command_measures_a_board_that_has_never_seen_powerprof(board):
     assert (figures["complete"], figures["app_exit"], figures["lost_records"]) == (1, 7, 0)
     assert only(report("energy", "r000"), domain="package-0")["joules"] == approx(
         (after - before)["package_uj"] / 1e6, rel=0.15)
-    assert total(rows, "count", thread="pl-sleep", kind="user-timer") == approx(
-        planted(done.stdout)["pl-sleep"], rel=0.3)
+    assert total(rows, "count", thread="by-nanosleep", kind="user-timer") == approx(
+        planted(done.stdout)["by-nanosleep"], rel=0.3)
     assert leftovers(board) == []
 
 

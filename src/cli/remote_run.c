@@ -72,7 +72,7 @@ static struct words words_for(const struct arguments *arguments)
 
 static const char *given_or_set(const char *given, const char *variable)
 {
-	const char *set = getenv(variable);
+	const char *set = secure_getenv(variable);
 
 	return given ?: set && *set ? set : NULL;
 }

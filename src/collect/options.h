@@ -3,19 +3,9 @@
 #ifndef COLLECT_OPTIONS_H
 #define COLLECT_OPTIONS_H
 
-#include "sdk/base.h"
+#include "collect/relay.h"
 
 #include <powerprof/plugin.h>
-
-/* For a collector that works for its parent process. The session closes the descriptors. */
-struct relay {
-	pid_t pid;
-	int recording;	     /* in place of the result's own, which stays empty */
-	int progress;	     /* gets a NUL once the app runs, and is closed with the recording */
-	int app_streams[3];  /* in place of the collector's standard streams */
-	uint64_t most_bytes; /* of recording, at which the collection ends; 0 is no limit */
-	bool is_streamed;    /* over a connection, whose traffic wakes the machine */
-};
 
 struct collect_options {
 	unsigned int types;

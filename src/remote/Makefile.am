@@ -10,6 +10,8 @@ powerprof_SOURCES += \
 src_libcore_a_SOURCES += \
 	src/collect/bundle.c \
 	src/collect/bundle.h \
+	src/collect/relay.c \
+	src/collect/relay.h \
 	src/remote/address.c \
 	src/remote/address.h \
 	src/remote/agent.c \

@@ -136,7 +136,7 @@ static const char *bundle_architecture(const char *machine)
 static int open_bundle(const char *architecture)
 {
 	AUTO_FREE char *folders =
-		xasprintf("%s:" BUNDLE_DIR, getenv("POWERPROF_BUNDLE_PATH") ?: "");
+		xasprintf("%s:" BUNDLE_DIR, secure_getenv("POWERPROF_BUNDLE_PATH") ?: "");
 	const char *folder;
 	int fd = -1;
 

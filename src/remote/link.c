@@ -23,7 +23,7 @@ const char *link_program(const struct link *link)
 static void execute(const struct link *link)
 {
 	const struct address *address = link->address;
-	const char *own_ssh = getenv("POWERPROF_SSH"), *words[12] = { 0 }, **at = words;
+	const char *own_ssh = secure_getenv("POWERPROF_SSH"), *words[12] = { 0 }, **at = words;
 	AUTO_FREE char *script = NULL;
 
 	if (!address->is_android && own_ssh && *own_ssh) {
