@@ -116,12 +116,30 @@ static void on_vector(void *self, const struct pp_hit *hit)
 	reducer_interrupt(arrive(self, hit, NULL), hit->tracepoint->argument, 0);
 }
 
+static const char *name_function(struct pp_trace *trace, uint64_t address)
+{
+	uint64_t offset;
+	const char *name = kallsyms_name(&container_of(trace, struct wake_perf, trace)->symbols,
+					 address, &offset);
+
+	/* Thumb code is pointed to with bit 0 set. */
+	return offset > 1 ? NULL : name;
+}
+
+static bool is_tick(struct wake_perf *self, uint64_t callback)
+{
+	const char *name = self->tick_callback ? NULL : name_function(&self->trace, callback);
+
+	if (starts_with(name, REDUCER_TICK_PREFIX) || starts_with(name, REDUCER_NOHZ_TICK_PREFIX))
+		self->tick_callback = callback;
+	return callback == self->tick_callback;
+}
+
 static void on_timer(void *context, const struct pp_hit *hit)
 {
 	struct wake_perf *self = context;
 
-	reducer_timer(arrive(self, hit, NULL), hit->number[0],
-		      hit->number[0] == self->tick_callback);
+	reducer_timer(arrive(self, hit, NULL), hit->number[0], is_tick(self, hit->number[0]));
 }
 
 static void on_leave(void *self, const struct pp_hit *hit)
@@ -207,15 +225,6 @@ static void on_began(void *context, int number, uint64_t time)
 	self->cpus[number].watched_since = time;
 }
 
-static const char *name_function(struct pp_trace *trace, uint64_t address)
-{
-	uint64_t offset;
-	const char *name = kallsyms_name(&container_of(trace, struct wake_perf, trace)->symbols,
-					 address, &offset);
-
-	return offset ? NULL : name;
-}
-
 static int probe(struct pp_host *host)
 {
 	struct wake_perf *self = host->state;
@@ -248,10 +257,6 @@ static int start(struct pp_host *host)
 	};
 
 	kallsyms_load(&self->symbols);
-	/* The hrtimer's callback took over the name of the low-resolution handler in Linux 6.9. */
-	self->tick_callback = kallsyms_address(&self->symbols, "tick_sched_timer") ?:
-			      kallsyms_address(&self->symbols, "tick_nohz_highres_handler") ?:
-			      kallsyms_address(&self->symbols, "tick_nohz_handler");
 	if (!self->symbols.count)
 		host->emit(host, &note);
 	return pp_tracer_start(self->tracer);

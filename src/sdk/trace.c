@@ -224,8 +224,14 @@ char *pp_cgroup_of(uint64_t pid)
 	if (!pid || (pid & PP_PID_HIDDEN))
 		return NULL;
 	lines = pp_read_text("/proc/%u/cgroup", (unsigned int)pid);
-	for (char *rest = lines; (line = strsep(&rest, "\n"));)
+	for (char *rest = lines; (line = strsep(&rest, "\n"));) {
+		char *suffix = strrchr(line, ' ');
+
+		/* A zombie's cgroup may have been removed. */
+		if (streq(suffix, " (deleted)"))
+			*suffix = '\0';
 		if (starts_with(line, "0::"))
 			return xstrdup(line + strlen("0::"));
+	}
 	return NULL;
 }
