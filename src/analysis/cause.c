@@ -199,6 +199,7 @@ void cause_judge(const struct cause *cause, const struct catalog *catalog, struc
 	}
 	/* The second is the timer that samples code. */
 	if (thread_in_profiler(verdict->thread) ||
-	    (streq(verdict->callback, "perf_swevent_hrtimer") && catalog_info(catalog, "sampling")))
+	    (streq(verdict->callback, "perf_swevent_hrtimer") &&
+	     catalog_info(catalog, "sampling") && !catalog_info(catalog, "imported")))
 		say(verdict, verdict->kind, "powerprof");
 }

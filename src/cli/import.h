@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 struct import_arguments {
+	const char *sample_event;
 };
 
 #endif

@@ -44,6 +44,12 @@ static void find_in_recording(struct caveats *caveats, const struct catalog *cat
 				      "time and requested states stop "
 				      "there, and counters go on. -data-limit raises it.",
 				      to_seconds(schedule->data_limit - schedule->origin)));
+	if (streq(catalog_info(catalog, "remote"), "streamed") &&
+	    catalog_provides(catalog, "wakeups"))
+		caveats_add(caveats,
+			    xstrdup("The recording was sent over the connection each second, "
+				    "and that traffic woke the target too. -detach measures "
+				    "without it."));
 	for (size_t i = 0; i < catalog->note_count; i++)
 		caveats_add(caveats, xstrdup(catalog->notes[i]));
 }

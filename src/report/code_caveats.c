@@ -23,8 +23,22 @@ static void add_for_detail(struct caveats *caveats, const struct code *code,
 			    xasprintf("%s %s: %s, " REFINALIZE ".", problem, names, remedy));
 }
 
+static void add_for_unidentified(struct caveats *caveats, const struct code *code)
+{
+	size_t count = 0;
+
+	hash_for_each(module, code->modules)
+		count += module->kind == PP_MODULE_FILE && !module->build_id && !module->trouble &&
+			 !streq(module->path, "[vdso]");
+	if (count)
+		caveats_add(caveats, xasprintf("%zu binaries have no names, as the imported file "
+					       "lacks their build-ids: record with --buildid-mmap.",
+					       count));
+}
+
 void caveats_find_in_modules(struct caveats *caveats, const struct code *code)
 {
+	add_for_unidentified(caveats, code);
 	hash_for_each(module, code->modules)
 		if (module->trouble)
 			caveats_add(
@@ -45,14 +59,15 @@ void caveats_find_in_modules(struct caveats *caveats, const struct code *code)
 		       "build with -g or find the debug file");
 }
 
-static void find_in_sites(struct caveats *caveats, const struct code *code)
+static void find_in_sites(struct caveats *caveats, const struct code *code, bool is_imported)
 {
 	bool too_deep = false, broken = false, hidden = false, jit = false;
 
 	hash_for_each(site, code->sites) {
 		too_deep |= streq(site->name, PP_STACK_TOO_DEEP);
 		broken |= streq(site->name, PP_STACK_BROKEN);
-		hidden |= site->module && site->module->kind == PP_MODULE_KERNEL && !site->name;
+		hidden |= site->module && site->module->kind == PP_MODULE_KERNEL && !site->name &&
+			  !site->place_count;
 		jit |= site->module && site->module->kind == PP_MODULE_JIT && !site->name;
 	}
 	if (too_deep)
@@ -63,10 +78,13 @@ static void find_in_sites(struct caveats *caveats, const struct code *code)
 					     "tables nor frame pointers, or in a "
 					     "program that was starting: build with "
 					     "-fasynchronous-unwind-tables."));
-	if (hidden)
+	if (hidden && is_imported)
+		caveats_add(caveats, xstrdup("Some kernel code has no name, as that kernel is not "
+					     "running here: find its vmlinux, " REFINALIZE "."));
+	if (hidden && !is_imported)
 		caveats_add(caveats, xstrdup("Some kernel code has no name: it was loaded during "
 					     "the run, or kernel.kptr_restrict hides it."));
-	if (jit)
+	if (jit && !is_imported)
 		caveats_add(caveats, xstrdup("Some generated code has no name: have the runtime "
 					     "write /tmp/perf-PID.map as it goes, "
 					     "as node --perf-basic-prof does."));
@@ -75,6 +93,7 @@ static void find_in_sites(struct caveats *caveats, const struct code *code)
 void caveats_find_in_code(struct caveats *caveats, const struct catalog *catalog, bool of_wakeups)
 {
 	const char *sampling = catalog_info(catalog, "sampling");
+	bool is_imported = catalog_info(catalog, "imported");
 
 	if (of_wakeups && !catalog_info(catalog, "wake_stacks"))
 		caveats_add(caveats,
@@ -86,8 +105,10 @@ void caveats_find_in_code(struct caveats *caveats, const struct catalog *catalog
 		caveats_add(caveats,
 			    xstrdup("Time in the kernel was not sampled: run it with sudo."));
 	if (!of_wakeups && catalog_info(catalog, "no_stacks"))
-		caveats_add(caveats, xstrdup("There are no callers, as -knob "
-					     "enable-stack-collection was false."));
+		caveats_add(caveats,
+			    xasprintf("There are no callers, as %s.",
+				      is_imported ? "perf record ran without -g"
+						  : "-knob enable-stack-collection was false"));
 	caveats_find_in_modules(caveats, &catalog->code);
-	find_in_sites(caveats, &catalog->code);
+	find_in_sites(caveats, &catalog->code, is_imported);
 }

@@ -17,31 +17,53 @@ static bool is_generated(const char *name)
 
 static void add_function(struct kallsyms *symbols, uint64_t address, char *name)
 {
-	char *tab = strchr(name, '\t');
+	size_t size = strcspn(name, "\n") + 1;
+	char *tab = memchr(name, '\t', size);
 
 	if (tab)
 		*tab = ' ';
+	name[size - 1] = '\0';
 	*APPEND(symbols->functions, symbols->count) =
 		(struct kernel_function){ address, symbols->names_size };
-	for (size_t i = 0, length = strlen(name); i <= length; i++)
-		*APPEND(symbols->names, symbols->names_size) = name[i];
+	if (symbols->names_size + size > symbols->names_room) {
+		symbols->names_room = 2 * (symbols->names_size + size);
+		symbols->names = xreallocarray(symbols->names, symbols->names_room, 1);
+	}
+	memcpy(symbols->names + symbols->names_size, name, size);
+	symbols->names_size += size;
+}
+
+void kallsyms_read(struct kallsyms *symbols, FILE *file)
+{
+	uint64_t highest = 0;
+	bool in_order = true;
+	char line[640];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		char *type = strchrnul(line, ' '), *name = type + strlen(" t ");
+		uint64_t address = 0;
+
+		if (strnlen(type, sizeof(" t ")) < sizeof(" t ") || !strchr("tTwW", type[1]) ||
+		    is_generated(name))
+			continue;
+		/* strtoull() would take a third of the time. */
+		for (const char *digit = line; digit < type; digit++)
+			address = address << 4 | ((*digit & 0xf) + (*digit > '9' ? 9 : 0));
+		if (!address)
+			continue;
+		add_function(symbols, address, name);
+		in_order &= address >= highest;
+		highest = address;
+	}
+	if (!in_order)
+		sort_by_first(symbols->functions, symbols->count, sizeof(*symbols->functions));
 }
 
 void kallsyms_load(struct kallsyms *symbols)
 {
 	AUTO_FCLOSE FILE *file = fopen("/proc/kallsyms", "re");
-	char line[640];
 
-	while (file && fgets(line, sizeof(line), file)) {
-		char *type;
-		uint64_t address = strtoull(line, &type, 16);
-
-		type[strcspn(type, "\n")] = '\0';
-		if (address && strlen(type) > strlen(" t ") && strchr("tTwW", type[1]) &&
-		    !is_generated(type + strlen(" t ")))
-			add_function(symbols, address, type + strlen(" t "));
-	}
-	sort_by_first(symbols->functions, symbols->count, sizeof(*symbols->functions));
+	kallsyms_read(symbols, file);
 }
 
 const char *kallsyms_name(const struct kallsyms *symbols, uint64_t address, uint64_t *offset)

@@ -102,6 +102,9 @@ static int keep_names(const struct code *code, const char *result)
 	AUTO_FREE char *draft = xasprintf(SYMBOLS_NAME ".%d", getpid());
 	int fd, error;
 
+	/* The app may have swapped the result for a link to any folder. */
+	if (faccessat(folder, RECORDING_NAME, F_OK, 0))
+		return errno;
 	/* A killed run may have left it, and in a container each run has the same pid. */
 	unlinkat(folder, draft, 0);
 	fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

@@ -2,6 +2,7 @@
 #include "reader.h"
 #include "record/result.h"
 #include "sdk/build_id.h"
+#include "sdk/stamp.h"
 #include "sdk/sysfs.h"
 
 #include <fcntl.h>
@@ -61,9 +62,12 @@ static char *inspect(const char *path, struct contents *contents)
 static void consider(struct found *found, const struct module *module, const char *path)
 {
 	struct contents contents = { 0 };
-	AUTO_FREE char *build_id = inspect(path, &contents);
+	AUTO_FREE char *build_id = inspect(path, &contents), *stamp = NULL;
+	struct stat status;
 
-	if (!streq(build_id, module->build_id))
+	if (build_id && starts_with(module->build_id, STAMP_PREFIX) && !stat(path, &status))
+		stamp = stamp_of(&status);
+	if (!streq(stamp ?: build_id, module->build_id))
 		return;
 	if (contents.has_code && !found->code)
 		found->code = xstrdup(path);
@@ -126,6 +130,9 @@ static void consider_usual_places(struct found *found, const struct module *modu
 		xstrdup(path),
 		xasprintf(DEBUG_DIR "/.build-id/%.2s/%s.debug", id, id + strnlen(id, 2)),
 		xasprintf("%s.debug", path),
+		/* Where perf record keeps what it sampled. */
+		xasprintf("%s/.debug/.build-id/%.2s/%s/elf",
+			  secure_getenv("HOME") ?: "/nonexistent", id, id + strnlen(id, 2)),
 		xasprintf("%.*s.debug/%s.debug", (int)(basename(path) - path), path,
 			  basename(path)),
 		xasprintf(DEBUG_DIR "%s.debug", path),

@@ -32,8 +32,11 @@ static int compare_symbols(const void *left, const void *right)
 					: b->rank - a->rank;
 }
 
-static void read_symbols(struct image *image)
+static void read_symbols(struct image *image, enum pp_module_base base)
 {
+	const char *anchor = base == PP_BASE_TEXT    ? "_text"
+			     : base == PP_BASE_STEXT ? "_stext"
+						     : NULL;
 	int count = dwfl_module_getsymtab(image->module);
 	GElf_Ehdr header = { 0 };
 	GElf_Addr bias;
@@ -48,6 +51,8 @@ static void read_symbols(struct image *image)
 		int type = GELF_ST_TYPE(symbol.st_info);
 		bool is_thumb = header.e_machine == EM_ARM && (symbol.st_value & 1);
 
+		if (streq(name, anchor))
+			image->base = address;
 		if (name && *name && section != SHN_UNDEF &&
 		    (type == STT_FUNC || type == STT_GNU_IFUNC))
 			*APPEND(image->symbols, image->symbol_count) = (struct symbol){
@@ -86,7 +91,7 @@ struct image *image_open(struct finder *finder, const struct module *module)
 	dwfl_module_info(image->module, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
 	*userdata = image;
 	dwfl_report_end(image->session, NULL, NULL);
-	read_symbols(image);
+	read_symbols(image, module->base);
 	return image;
 }
 
@@ -102,11 +107,32 @@ void image_close(struct image *image)
 	free(image);
 }
 
+static bool address_of_offset(const struct image *image, uint64_t offset, uint64_t *address)
+{
+	GElf_Addr bias;
+	Elf *elf = dwfl_module_getelf(image->module, &bias);
+	GElf_Phdr segment;
+
+	/* A file of debug information alone keeps the addresses of segments, but not their offsets.
+	 */
+	for (int i = 0; image->found.code && gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*address = offset - segment.p_offset + segment.p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool image_address_of(const struct image *image, const struct site *site, uint64_t *address)
 {
 	size_t matches = 0;
 
-	*address = site->address;
+	*address = image->base + site->address;
+	if (site->module->base == PP_BASE_FILE_OFFSET)
+		return address_of_offset(image, site->address, address);
+	if (site->module->base && !site->name)
+		return image->base;
 	if (site->module->kind != PP_MODULE_KERNEL)
 		return true;
 	for (size_t i = 0; site->name && i < image->symbol_count; i++) {

@@ -36,6 +36,7 @@ struct image {
 	Dwfl *session;
 	Dwfl_Module *module;
 	bool gave_debug;
+	uint64_t base; /* the address of the kernel symbol that its sites count from, or 0 */
 	struct symbol *symbols;
 	size_t symbol_count;
 	struct unit_range *units;
