@@ -32,3 +32,7 @@ powerprof_SOURCES += \
 	src/cli/compare.h \
 	src/cli/rounds.c \
 	src/cli/trials.c
+
+dist_man_MANS += man/powerprof-compare.1
+
+TESTS += tests/unit/test_comparison

@@ -106,6 +106,25 @@ static void choose_filters(const struct table *table, const struct query *query,
 	}
 }
 
+/* Time in "(unknown)" shows nothing, nor do "(busy)" and "(idle)" of which idle state it was. */
+static void leave_out_vague_rows(const struct table *table, struct query *scopes)
+{
+	int state = table_column(table, "state");
+	bool lacks_states = false;
+
+	if (table_column(table, "other") >= 0)
+		*APPEND(scopes->filters, scopes->filter_count) = "other!=(unknown)";
+	if (state < 0)
+		return;
+	*APPEND(scopes->filters, scopes->filter_count) = "state!=(unknown)";
+	for (size_t row = 0; row < table->row_count; row++)
+		lacks_states |= streq(table_row(table, row)[state].text, "(idle)");
+	if (lacks_states) {
+		*APPEND(scopes->filters, scopes->filter_count) = "state!=(idle)";
+		*APPEND(scopes->filters, scopes->filter_count) = "state!=(busy)";
+	}
+}
+
 static void find_coverage(struct matched *matched, struct table *table, const struct query *query,
 			  const char *keys, bool *filters_used)
 {
@@ -119,6 +138,7 @@ static void find_coverage(struct matched *matched, struct table *table, const st
 			column->flags &= ~COLUMN_OPTIONAL;
 	}
 	choose_filters(table, query, COLUMN_SCOPE, &scopes, filters_used);
+	leave_out_vague_rows(table, &scopes);
 	free(query_run(&scopes, table, &matched->coverage));
 	free(scopes.filters);
 }
