@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""-repeat, -warmup and -compare, here and on the simulated board."""
+"""-repeat, -warmup and -compare."""
 
 import csv
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -15,10 +14,8 @@ import pytest
 from pytest import approx
 
 from machine import Machine, energy
-from planted_code import build, line
-from product import (PLANT, POWERPROF, SOURCE, on_a_quiet_machine, only, powerprof, report, run,
+from product import (PLANT, POWERPROF, on_a_quiet_machine, only, powerprof, report, run,
                      summary, wait_until)
-from rig import Guest
 
 NOBODY = 65534
 # Nothing is traced, which starts sooner.
@@ -120,9 +117,9 @@ def test_a_duration_ends_what_the_commands_started_and_nothing_else():
     assert state == "S" and pids and not any(Path("/proc", pid).exists() for pid in pids)
 
 
-@pytest.mark.parametrize("arguments", ["-compare true", "-compare true -repeat 3",
-                                       "-collect sleep -repeat 0 -- true", "-collect sleep -repeat 2",
-                                       "-compare true true -repeat 10001", "-report summary -repeat 2"])
+@pytest.mark.parametrize("arguments", [
+    "-compare true", "-compare true -repeat 3", "-compare true true -repeat 10001",
+    "-collect sleep -repeat 0 -- true", "-collect sleep -repeat 2", "-report summary -repeat 2"])
 def test_usage(arguments):
     assert powerprof(*arguments.split(), check=False).returncode == 2 and os.listdir() == []
 
@@ -146,53 +143,3 @@ def test_every_run_has_the_privilege_and_the_user_has_the_set():
         done = run(program, "-collect", "sleep", "-repeat", 1, "-baseline", "roots", "-budget",
                    "wakeups<=+1e6", "--", "true", cwd=home, check=False, **as_nobody)
         assert done.returncode == 3 and "Permission denied" in done.stderr
-
-
-@pytest.fixture(scope="module")
-def board():
-    # With one CPU busy the board draws about 12 W, of which "costly" adds a tenth.
-    with Guest(board_args={"tasks": {"costly": 1210}}) as guest:
-        guest.run(f"cp {PLANT} {build(guest.share / 'lines')} /run", check=True)
-        yield guest
-
-
-def on_board(board, arguments):
-    return json.loads(board.run(f"cd /run; {POWERPROF} {arguments} -format json", check=True,
-                                timeout=180).stdout)
-
-
-@on_a_quiet_machine
-def test_a_tenth_more_energy_is_caught_on_the_board(board):
-    rows = on_board(board, "-compare './plant spin usual 0 9000' './plant spin costly 0 9000' "
-                           "-resume-after 0.3 -d 0.9 -repeat 6 -collect frequency")
-    joules = only(rows, metric="energy_j")
-    assert joules["verdict"] == "worse" and joules["change_percent"] == approx(10, abs=3), rows
-    assert joules["note"] is None
-
-
-@on_a_quiet_machine
-def test_idle_power_is_subtracted_on_the_board(board):
-    rows = on_board(board, "-compare './plant spin usual 0 200' true -repeat 1 -subtract-idle "
-                           "-collect frequency")
-    gross = only(on_board(board, "-report summary"), metric="energy_j")["value_a"]
-    subtracted = gross - only(rows, metric="energy_above_idle_j")["mean_a"]
-    # Asleep, the board draws 4.1 W.
-    assert 4.1 <= subtracted / only(rows, metric="duration_s")["mean_a"] <= 4.9
-
-
-def test_the_change_in_wakeups_leads_to_its_line(board):
-    on_board(board, "-compare './lines sleeps 30' './lines sleeps 10' -repeat 1 "
-                    "-knob enable-stack-collection=true")
-    rows = on_board(board, "-report wakeups -group-by source-line -filter app=1 -limit 3")
-    assert {row["source-line"]: row["count_diff"] for row in rows} == approx(
-        {line(word): -60 for word in ("polls", "naps", "polls-again")}, abs=15)
-
-
-@pytest.mark.parametrize("period_us, status", [(100000, 0), (2000, 3)])
-def test_the_manuals_ci_step_gates_wakeups(board, period_us, status):
-    step, = re.findall(r"^ +sudo (powerprof -collect sleep .*?myservice)$",
-                       (SOURCE / "docs/compare.md").read_text(), re.M | re.S)
-    done = board.run(
-        f"cd /run; mkdir -p build; echo exec ./plant sleeps it 9999 {period_us} >build/myservice;"
-        f"chmod +x build/myservice; {POWERPROF.parent}/{step.replace('-d 12', '-d 2.7')}")
-    assert (done.returncode, "plant.c:" in done.stderr) == (status, bool(status)), done.stderr

@@ -17,7 +17,7 @@ struct compare_arguments {
  * round was finished. Returns the exit status of whatever stopped it, or 0.
  */
 int run_rounds(const struct arguments *arguments, const struct arguments *arms, size_t arm_count,
-	       size_t rounds, char **path);
+	       size_t count, char **path);
 /* One collection in a process of its own, which may give up capabilities and take over signals. */
 int collect_apart(const struct arguments *arguments, int *interruption);
 /* The hints that follow a set or a comparison. */

@@ -22,6 +22,14 @@ static struct result *set_of(struct rounds *rounds, enum arm arm)
 	return rounds->arm_count > 1 ? &rounds->sets[arm] : &rounds->top;
 }
 
+/* The app may own the set, and could swap it for a link that root would then follow. */
+static char *path_within(const struct rounds *rounds, const char *name)
+{
+	if (geteuid() || rounds->arguments->remote.system)
+		return xasprintf("%s/%s", rounds->top.path, name);
+	return xasprintf("/proc/self/fd/%d/%s", rounds->top.folder, name);
+}
+
 static char *create_folders(struct rounds *rounds)
 {
 	const struct collect_options *options = &rounds->arms->collect;
@@ -31,11 +39,11 @@ static char *create_folders(struct rounds *rounds)
 	if (error)
 		return error;
 	for (size_t arm = 0; rounds->arm_count > 1 && arm < rounds->arm_count && !error; arm++) {
-		AUTO_FREE char *path = xasprintf("%s/%s", rounds->top.path, arm_names[arm]);
+		AUTO_FREE char *path = path_within(rounds, arm_names[arm]);
 
 		error = set_create(&rounds->sets[arm], path, options->type_names, rounds->count);
 	}
-	rounds->unfinished = xasprintf("%s/" UNFINISHED_NAME, rounds->top.path);
+	rounds->unfinished = path_within(rounds, UNFINISHED_NAME);
 	/* So that -command reaches whichever run is under way. */
 	(void)!symlinkat(UNFINISHED_NAME "/" CONTROL_NAME, rounds->top.folder, CONTROL_NAME);
 	return error;
@@ -56,8 +64,9 @@ static void explain_stop(const struct rounds *rounds, enum arm arm, const char *
 			 "failure, add '|| true'",
 			 run, rounds->arguments->compare.commands[arm], status);
 	else if (has_begun)
-		complain("%s ended with status %d, so no more follow; it is kept as %s", run,
-			 status, rounds->unfinished);
+		complain("%s ended with status %d, so no more follow; it is kept as "
+			 "%s/" UNFINISHED_NAME,
+			 run, status, rounds->top.path);
 }
 
 static int run_arm(struct rounds *rounds, enum arm arm, const char *kind, size_t number, size_t of)

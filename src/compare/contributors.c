@@ -28,10 +28,12 @@ static const struct breakdown {
 /* To keep the table narrow. */
 static void hide_other_figures(struct table *table, const char *figure)
 {
-	AUTO_FREE char *shown = xasprintf("function,%1$s,%1$s_a,%1$s_b,%1$s" DIFFERENCE_SUFFIX, figure);
+	AUTO_FREE char *shown =
+		xasprintf("function,%1$s,%1$s_a,%1$s_b,%1$s" DIFFERENCE_SUFFIX, figure);
 
 	for (size_t i = 0; i < table->column_count; i++)
-		if (table->columns[i].merge != MERGE_KEY && !list_has(shown, table->columns[i].name))
+		if (table->columns[i].merge != MERGE_KEY &&
+		    !list_has(shown, table->columns[i].name))
 			table->columns[i].flags |= COLUMN_INTERNAL;
 	table_hide_empty_columns(table);
 }

@@ -132,7 +132,6 @@ static char *finish_query(const struct progress *progress, struct table *blend)
 static char *blend_and_finish(const struct progress *progress, size_t count)
 {
 	const struct report *report = progress->job->report;
-	const struct matched *first = progress->sides->runs;
 	const char *leading = match_leading_figure(report, progress->sides, count);
 	AUTO_FREE char *difference = xasprintf("%s" DIFFERENCE_SUFFIX, leading ?: "");
 	/* Metrics have no unit in common, and a finding changes most by coming or going. */
@@ -146,7 +145,7 @@ static char *blend_and_finish(const struct progress *progress, size_t count)
 	blend_sides(progress->sides, count, leading, &blend);
 	if (count > 1)
 		blend_order(&blend, change, is_tree);
-	else if (first->rows.order || is_tree)
+	else if (match_is_ranked(progress->sides) || is_tree)
 		blend_order(&blend, leading, is_tree);
 	error = finish_query(progress, &blend);
 	table_release(&blend);

@@ -111,7 +111,7 @@ void blend_order(struct table *table, const char *leading, bool is_tree)
 			*APPEND(ranking.columns, ranking.column_count) = i;
 	for (size_t row = 0; row < table->row_count; row++) {
 		rows[row] = row;
-		if (is_tree)
+		if (is_tree && ranking.column_count)
 			weigh_nodes(&ranking, row);
 	}
 	qsort_r(rows, table->row_count, sizeof(*rows), compare_rows, &ranking);

@@ -39,6 +39,11 @@ static const struct rule *rule_for(const struct report *report)
 	return &usual;
 }
 
+bool match_is_ranked(const struct side *side)
+{
+	return side->runs->rows.order;
+}
+
 const char *match_leading_figure(const struct report *report, const struct side *sides,
 				 size_t count)
 {

@@ -28,6 +28,8 @@ struct side {
 char *match_report(struct matched *matched, const struct report *report,
 		   const struct report_input *input, bool *filters_used);
 void matched_release(struct matched *matched);
+/* Whether the report puts its largest row first. */
+bool match_is_ranked(const struct side *side);
 /* The figure whose change orders a report's rows, or NULL. */
 const char *match_leading_figure(const struct report *report, const struct side *sides,
 				 size_t count);
