@@ -13,7 +13,7 @@ import pytest
 from pytest import approx
 
 from machine import Machine, energy, put
-from product import PLANT, POWERPROF, PREFIX, SOURCE, powerprof, run, wait_until, where
+from product import PLANT, POWERPROF, PREFIX, SOURCE, powerprof, run, total, wait_until, where
 from prometheus import get, parse, servers, value
 from rig import KEY_PATH, Guest, Key
 
@@ -83,19 +83,22 @@ def test_counters_never_fall_and_promtool_has_no_complaint(board):
 def test_the_guides_queries_answer_from_a_real_prometheus(board, prometheus):
     truth, files = board
     prometheus.wait()
-    shift = time.time() - value(parse(files[0]), UPDATED)
+    began = time.time()
+    shift = began - value(parse(files[0]), UPDATED)
     for text in files:
         time.sleep(max(value(parse(text), UPDATED) + shift - time.time(), 0))
         (prometheus.textfiles / "draft").write_text(
             re.sub(rf"(?m)^(powerprof_{UPDATED}) .*", r"\1 1", text))
         (prometheus.textfiles / "draft").rename(prometheus.textfiles / FILE)
+    window = f"[{(time.time() - began) * 1000:.0f}ms] @ {time.time() + 0.2:.3f}"
+    time.sleep(0.4)
     queries = re.findall(r"```promql\n(.*?)```", GUIDE, re.S)
     watts, kwh, drawing, waking, states, ghz, stale = (
-        prometheus.query(query.replace("[5m]", f"[4s] @ {time.time():.3f}")) for query in queries)
+        prometheus.query(query.replace("[5m]", window)) for query in queries)
     joules = (truth["package.uj"] + truth["dram.uj"]) / 1e6
     assert watts[0]["value"] == approx(joules / (truth["time.ns"] / 1e9), rel=0.3)
     assert kwh[0]["value"] * 3.6e6 == approx(joules, rel=0.3)
-    assert where(drawing, process="hot")
+    assert len(drawing) == 5 and 0 < total(drawing, "value") < watts[0]["value"]
     assert waking and stale and 0.4 < ghz[0]["value"] < 5
     assert sum(row["value"] for row in states) == approx(1)
 
