@@ -100,6 +100,18 @@ static const struct option_spec specs[] = {
 
 const struct option_group power_log_options = { specs, .count = ARRAY_SIZE(specs) };
 
+#ifdef WITHOUT_CSV
+
+int run_power_log(const struct arguments *arguments)
+{
+	return fail(EXIT_FAILURE,
+		    xasprintf("cannot import %s: it is no trace, and this powerprof was "
+			      "built with --disable-csv, so it reads no power logs",
+			      arguments->operand));
+}
+
+#else
+
 static char *stem_of(const char *path)
 {
 	const char *name = basename(path), *dot = strrchr(name, '.');
@@ -175,3 +187,5 @@ int run_power_log(const struct arguments *arguments)
 	power_log_release(&log);
 	return error ? EXIT_FAILURE : EXIT_SUCCESS;
 }
+
+#endif
