@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from machine import CPU, POWERCAP, RANGE, Machine, energy, msr, put, stand_in
-from product import only, report, where
+from product import SOURCE, only, report, run, where
 
 J = 10**6
 UNITS = 0xA0E03
@@ -70,6 +70,16 @@ def test_an_old_kernels_unit_for_sapphire_rapids_dram_is_corrected():
     machine.zone(":0:0", "dram", wrap=65712999613)
     machine.collect({energy(":0"): 10**9 + J, energy(":0:0"): 10**9 + 163840 * 15300 // 1000})
     assert machine.joules()["package-0/dram"] == approx(10, 1e-4)
+
+
+@pytest.mark.parametrize("model, wrap, nanojoules", [(0x56, RANGE, 61035), (0x4F, 65712999613, 15300)])
+def test_a_servers_dram_has_its_fixed_unit_whichever_the_kernel_takes(model, wrap, nanojoules):
+    machine = Machine(model=model)
+    machine.zone(":0", "package-0")
+    machine.zone(":0:0", "dram", wrap=wrap)
+    rise = {energy(":0"): 10**9 + J, energy(":0:0"): 10**9 + 655360 * nanojoules // 1000}
+    machine.collect("true", rise, "true")
+    assert machine.joules()["package-0/dram"] == approx(10, 0.003)
 
 
 def test_a_closed_meter_gets_one_remedy_and_the_rest_goes_on():
@@ -225,6 +235,25 @@ def test_busy_time_never_depends_on_aperf():
     assert (cpus[2]["busy_mhz"], cpus[2]["average_mhz"]) == (None, 0)
 
 
+@pytest.mark.parametrize("model, has_it", [(0x9E, 1), (0x96, 1), (0x9C, 1), (0xBE, 1), (0x86, 0)])
+def test_mperf_ticks_at_the_base_frequency_on_the_models_that_turbostat_lists(model, has_it):
+    """No figure shows this on a host whose base frequency is its TSC's."""
+    Machine(model=model)
+    run("cc", "-D_GNU_SOURCE", f"-I{SOURCE}/src", "-xc", "-", "-o", "ask", input=(
+        '#include "sdk/x86.c"\n'
+        "int main(void) { return !!(pp_x86_identify().quirks & PP_X86_MPERF_AT_BASE); }"))
+    assert run("unshare", "-m", "sh", "-c", "mount --bind cpuinfo /proc/cpuinfo && ./ask",
+               check=False).returncode == has_it
+
+
+@pytest.mark.parametrize("model, state", [(0x37, "PC6"), (0x75, "PC6"), (0x9E, "PC7")])
+def test_silvermonts_package_c6_is_where_others_have_c7(model, state):
+    machine = Machine(model=model)
+    machine.files({msr(0, 0x3FD): 1, msr(0, 0x3FA): 1})
+    machine.collect(put({msr(0, 0x3FA): 10**7}) + "sleep 0.1", types="sleep")
+    assert [row["state"] for row in report("cstates", "result") if row["state"][0] == "P"] == [state]
+
+
 def test_the_slow_current_frequency_is_never_read_and_offline_cpus_are_skipped():
     machine = Machine()
     statistics = f"{CPU}/cpu0/cpufreq/stats/time_in_state"
@@ -330,6 +359,33 @@ def test_sensors_that_repeat_rapl_or_would_wake_their_device_are_left_alone():
     assert only(report("counters", "result"), kind="temperature")["average"] == approx(-5.5)
 
 
+@pytest.mark.parametrize("place", ["device/", ""])
+@pytest.mark.parametrize("count, wanted", [(1, 250), (2, None)])
+def test_acpis_meter_is_the_machines_power_if_there_is_only_one(place, count, wanted):
+    machine = Machine(vendor="")
+    files = {"name": "power_meter", "power1_average": 250 * J, "power1_oem_info": "text",
+             "power1_average_interval": 1000}
+    machine.files({f"sys/class/hwmon/hwmon{number}/{place}{name}": value
+                   for number in range(count) for name, value in files.items()})
+    assert machine.collect("sleep 0.1")["average_w"] == approx(wanted)
+    assert list(watts().values()) == approx([250] * count)
+
+
+def test_an_xe_gpus_package_is_part_of_its_card():
+    machine = Machine()
+    machine.files(hwmon(0, "xe", energy1_label="card", energy1_input=1, energy2_label="pkg",
+                        energy2_input=1))
+    machine.powerprof("-c", "energy", "-k", "energy-total=xe/card,xe/pkg", "-d", 0.1, check=False)
+    assert "count twice" in machine.stderr
+
+
+def test_a_charging_battery_is_no_meter_through_hwmon_either():
+    machine = Machine()
+    machine.files(hwmon(0, "gauge", power1_input=30 * J, **{"device/type": "Battery"}))
+    machine.collect("sleep 0.1")
+    assert watts() == {}
+
+
 def supply(name, kind="Battery", **files):
     return {f"sys/class/power_supply/{name}/{file}": value
             for file, value in {"type": kind, **files}.items()}
@@ -369,6 +425,15 @@ def test_a_battery_without_a_rate_goes_by_its_energy_until_it_is_plugged_in():
     figures = machine.collect(supply("BAT0", energy_now=50 * J - 10000),
                               "echo Charging >sys/class/power_supply/BAT0/status; sleep 0.1")
     assert figures["energy_j"] == approx(36) and figures["energy_gap_s"] > 0.09
+
+
+def test_a_charger_that_appears_later_ends_the_batterys_reading():
+    machine = Machine()
+    machine.files({**supply("BAT0", status="Discharging", power_now=4 * J),
+                   **supply("axp20x-usb", "USB", present=0, online=0)})
+    figures = machine.collect("sleep 0.1", {"sys/class/power_supply/axp20x-usb/online": 1},
+                              "sleep 0.3")
+    assert figures["energy_gap_s"] > 0.29
 
 
 def test_gpus_are_shown_beside_the_total():

@@ -83,11 +83,12 @@ def across(board, folder, files, suspend, change, **options):
     return only(report("suspend", board.fetch()))
 
 
-@pytest.mark.parametrize("gauge, full, left, joules", [
-    ("energy", 50_000_000, 0.6, 36000), ("charge", 5_000_000, 0.6, 36000),
-    ("energy", 50_000_000, 0.9, None)])
-def test_drain_is_what_the_battery_lost_unless_it_gained(board, gauge, full, left, joules):
-    files = {"type": "Battery", "status": "Discharging", "voltage_min_design": 10_000_000,
+@pytest.mark.parametrize("gauge, full, volts, left, joules", [
+    ("energy", 50_000_000, [10], 0.6, 36000), ("charge", 5_000_000, [10], 0.6, 36000),
+    ("charge", 5_000_000, [8, 12], 0.6, 36000), ("energy", 50_000_000, [10], 0.9, None)])
+def test_drain_is_what_the_battery_lost_unless_it_gained(board, gauge, full, volts, left, joules):
+    files = {"type": "Battery", "status": "Discharging",
+             **{f"voltage_{end}_design": v * 10**6 for end, v in zip(("min", "max"), volts)},
              f"{gauge}_now": round(0.8 * full), f"{gauge}_full": full}
     row = across(board, SUPPLIES, {f"BAT0/{name}": value for name, value in files.items()},
                  "rtcwake -m mem -s 2", f"echo {round(left * full)} >{SUPPLIES}/BAT0/{gauge}_now")

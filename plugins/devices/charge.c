@@ -8,13 +8,16 @@
 static double microwatt_hours(const struct pp_battery *battery, const char *which)
 {
 	int64_t energy = pp_number_or(-1, "%s/energy_%s", battery->folder, which);
-	int64_t charge, microvolts;
+	int64_t charge, empty, full, microvolts;
 
 	if (energy >= 0)
 		return (double)energy;
 	charge = pp_number_or(-1, "%s/charge_%s", battery->folder, which);
-	microvolts = pp_number_or(0, "%s/voltage_min_design", battery->folder)
-			     ?: pp_number_or(0, "%s/voltage_max_design", battery->folder);
+	/* These are an empty and a full battery's. ACPI gives only the first, as the nominal one.
+	 */
+	empty = pp_number_or(0, "%s/voltage_min_design", battery->folder);
+	full = pp_number_or(0, "%s/voltage_max_design", battery->folder);
+	microvolts = empty > 0 && full > 0 ? empty + (full - empty) / 2 : MAX(empty, full);
 	return charge >= 0 && microvolts > 0 ? (double)charge * (double)microvolts / 1e6 : NAN;
 }
 

@@ -9,19 +9,23 @@
 #define MAX_WATTS 20000
 #define MAX_CELSIUS 250
 #define TEMPERATURE_PERIOD (100 * NS_PER_MS)
+/* ACPI's meter asks a server's management controller, which takes long and knows no better. */
+#define ACPI_METER "power_meter"
+#define ACPI_METER_PERIOD NS_PER_S
+#define HWMON_DIR "/sys/class/hwmon"
 
 struct sensor {
 	int id;
 	struct pp_polled input;
 	struct pp_polled factor; /* millivolts, where "input" is milliamperes */
 	struct pp_polled device_state;
-	bool is_temperature, is_level;
+	bool is_temperature, is_level, is_acpi;
 };
 
 struct hwmon {
 	struct sensor *sensors;
 	size_t count;
-	uint64_t last_temperatures;
+	uint64_t last_temperatures, last_acpi;
 	bool any;
 	int error;
 };
@@ -77,6 +81,18 @@ static int add_uniquely(struct pp_host *host, struct pp_counter counter)
 	return id;
 }
 
+/* Where there are several, as on Grace, each sees a part of the machine. */
+static size_t count_acpi_meters(void)
+{
+	glob_t found;
+	size_t count;
+
+	pp_glob(&found, HWMON_DIR "/*/{,device/}power1_oem_info");
+	count = found.gl_pathc;
+	globfree(&found);
+	return count;
+}
+
 static int add_counter(struct pp_host *host, const struct channel *channel,
 		       const struct sensor *sensor)
 {
@@ -102,8 +118,10 @@ static int add_counter(struct pp_host *host, const struct channel *channel,
 		counter.max_rate = MAX_CELSIUS;
 	} else if (is_rail(channel)) {
 		counter.coverage = PP_COVERS_RAIL;
-	} else if (streq(channel->chip, "power_meter")) {
-		counter.coverage = PP_COVERS_SYSTEM;
+	} else if (sensor->is_acpi) {
+		counter.coverage = count_acpi_meters() > 1 ? PP_COVERS_RAIL : PP_COVERS_SYSTEM;
+	} else if (streq(name, "xe/pkg")) {
+		counter.parent = "xe/card";
 	} else if (starts_with(channel->chip, "i915_gt")) {
 		counter.parent = "i915/energy1";
 	}
@@ -155,15 +173,18 @@ static void add_sensor(struct pp_host *host, const char *kind, const char *file)
 	struct hwmon *self = host->state;
 	AUTO_FREE char *folder = xasprintf("%.*s", (int)(strrchr(file, '/') - file), file);
 	AUTO_FREE char *chip = pp_read_text("%s/name", folder);
+	AUTO_FREE char *supply = pp_read_text("%s/device/type", folder);
 	struct sensor sensor = { .is_temperature = streq(kind, "temp"),
-				 .is_level = !streq(kind, "energy") };
+				 .is_level = !streq(kind, "energy"),
+				 .is_acpi = streq(chip, ACPI_METER) };
 	struct channel channel = { folder, chip ?: basename(folder), kind, 0 };
 	char *item;
 	int error;
 
 	channel.number = strtol(basename(file) + strlen(kind), &item, 10);
 	/* A battery's channels are the battery plugin's, which knows when they mean discharge. */
-	if (pp_number_or(-1, "%s/device/present", folder) >= 0 || !is_wanted(&channel, item))
+	if (streq(supply, "Battery") || pp_number_or(-1, "%s/device/present", folder) >= 0 ||
+	    !is_wanted(&channel, item))
 		return;
 	self->any = true;
 	/* Power must be polled all along, and a sensor on a bus raises interrupts. */
@@ -179,6 +200,23 @@ static void add_sensor(struct pp_host *host, const char *kind, const char *file)
 		*APPEND(self->sensors, self->count) = sensor;
 }
 
+/* Its files are its device's. So are those of a few old drivers, which list limits as readings. */
+static void add_old_acpi_meters(struct pp_host *host)
+{
+	glob_t files;
+
+	pp_glob(&files, HWMON_DIR "/*/device/power1_average");
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		const char *file = files.gl_pathv[i];
+		AUTO_FREE char *chip =
+			pp_read_text("%.*s/name", (int)(strrchr(file, '/') - file), file);
+
+		if (streq(chip, ACPI_METER))
+			add_sensor(host, "power", file);
+	}
+	globfree(&files);
+}
+
 static int probe(struct pp_host *host)
 {
 	static const struct {
@@ -192,17 +230,17 @@ static int probe(struct pp_host *host)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds) - !(host->types & PP_COLLECT_FREQUENCY); i++) {
 		glob_t files;
 
-		pp_glob(&files, "/sys/class/hwmon/*/%s[0-9]*_%s", kinds[i].kind, kinds[i].items);
+		pp_glob(&files, HWMON_DIR "/*/%s[0-9]*_%s", kinds[i].kind, kinds[i].items);
 		for (size_t k = 0; k < files.gl_pathc; k++)
 			add_sensor(host, kinds[i].kind, files.gl_pathv[k]);
 		globfree(&files);
 	}
+	add_old_acpi_meters(host);
 	if (!self->count && self->error)
-		return pp_refuse_errno(host, "cannot read the sensors in /sys/class/hwmon",
-				       -self->error);
+		return pp_refuse_errno(host, "cannot read the sensors in " HWMON_DIR, -self->error);
 	return self->any ? 0
 			 : host->refuse(
-				   host, "no such sensor in /sys/class/hwmon",
+				   host, "no such sensor in " HWMON_DIR,
 				   "load the sensor's driver, such as ina2xx, coretemp or k10temp");
 }
 
@@ -226,11 +264,14 @@ static void sample(struct pp_host *host, const struct pp_moment *moment)
 {
 	struct hwmon *self = host->state;
 	bool temperatures_due = pp_is_due(&self->last_temperatures, moment, TEMPERATURE_PERIOD);
+	bool acpi_due = pp_is_due(&self->last_acpi, moment, ACPI_METER_PERIOD);
 
 	for (size_t i = 0; i < self->count; i++) {
 		struct sensor *sensor = &self->sensors[i];
 		int64_t value = 0;
 
+		if (sensor->is_acpi && !acpi_due)
+			continue;
 		if (sensor->is_temperature ? !temperatures_due
 					   : !sensor->is_level && !pp_may_interrupt(moment, -1))
 			continue;

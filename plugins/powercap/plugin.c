@@ -60,6 +60,10 @@ static double joules_per_count(const struct powercap *self, const struct zone *z
 	if (domain == PP_RAPL_DRAM && (self->cpu.quirks & PP_X86_DRAM_WAS_FIXED) &&
 	    zone->own.range == FIXED_DRAM_RANGE && zone->top.range)
 		return MICRO * (double)zone->top.range / (double)zone->own.range;
+	/* And the other way round: the kernel gives Broadwell-D's the package's unit. */
+	if (domain == PP_RAPL_DRAM && (self->cpu.quirks & PP_X86_DRAM_FIXED_UNIT) &&
+	    zone->own.range)
+		return MICRO * (double)FIXED_DRAM_RANGE / (double)zone->own.range;
 	return MICRO;
 }
 

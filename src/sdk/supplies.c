@@ -8,12 +8,15 @@ static void add_supply(struct pp_supplies *self, const char *folder)
 	struct pp_battery *battery;
 
 	/* Mice and headsets have batteries too. */
-	if (!type || streq(scope, "Device") || !pp_number_or(1, "%s/present", folder))
+	if (!type || streq(scope, "Device"))
 		return;
+	/* A charger that is not present now may be plugged in later. */
 	if (!streq(type, "Battery")) {
 		pp_polled_open(APPEND(self->mains, self->mains_count), "%s/online", folder);
 		return;
 	}
+	if (!pp_number_or(1, "%s/present", folder))
+		return;
 	battery = APPEND(self->all, self->count);
 	battery->folder = xstrdup(folder);
 	pp_polled_open(&battery->status, "%s/status", folder);
