@@ -61,7 +61,7 @@ def _fill(tree: Path, files: Mapping[str, str]) -> None:
         (tree / name).parent.mkdir(parents=True, exist_ok=True)
         (tree / name).write_text(text)
     with (tree / "etc/passwd").open("a") as accounts:
-        accounts.write(f"user:x:{USER}:{USER}::{HOME}:/bin/sh\n")
+        accounts.write(f"user:*:{USER}:{USER}::{HOME}:/bin/sh\n")
     (tree / HOME[1:]).mkdir(parents=True)
     shutil.chown(tree / HOME[1:], USER, USER)
 

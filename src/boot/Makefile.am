@@ -16,6 +16,7 @@ src_libcore_a_SOURCES += \
 	src/boot/state.c \
 	src/boot/state.h
 powerprof_SOURCES += src/cli/boot.c src/cli/boot.h
+dist_man_MANS += man/powerprof-boot.1
 
 androiddir = $(pkgdatadir)/android
 dist_android_DATA = packaging/android/powerprof.rc
