@@ -19,6 +19,7 @@ from terminal import Terminal
 
 TARGET = "-target-system=ssh:board"
 COLLECT = (TARGET, "-collect", "sleep")
+STATUS = (TARGET, "-command", "status")
 DATA, BEGUN, RECORDING, TEXT, FILE, EXIT = 7, 10, 11, 12, 14, 15
 
 
@@ -87,7 +88,7 @@ def test_a_target_without_a_collector_is_told_what_to_do(ssh, uname, message):
 
 def test_the_collector_is_sent_only_when_absent_damaged_or_stale(monkeypatch):
     def sends():
-        return "sending" in powerprof(TARGET, "-check", "-target-install-dir", "there").stderr
+        return "sending" in powerprof(*STATUS, "-target-install-dir", "there").stderr
 
     assert [sends(), sends()] == [True, False]
     first, = Path("there/powerprof-0").iterdir()
@@ -102,7 +103,7 @@ def test_the_collector_is_sent_only_when_absent_damaged_or_stale(monkeypatch):
 
 
 def test_a_powerprof_that_is_installed_there_is_used():
-    assert powerprof(TARGET, "-check", "-target-install-dir", PREFIX).stderr == ""
+    assert powerprof(*STATUS, "-target-install-dir", PREFIX).stderr == ""
     assert not (PREFIX / "powerprof-0").exists()
 
 
@@ -216,7 +217,7 @@ def test_repeats_run_on_the_target():
 
 def test_an_endless_detached_collection_takes_commands_and_is_ended_by_fetch():
     powerprof(*COLLECT, "-detach")
-    assert powerprof(TARGET, "-command", "status").stdout.startswith("running")
+    assert powerprof(*STATUS).stdout.startswith("running")
     powerprof(TARGET, "-command", "mark=later")
     Path("taken/x").mkdir(parents=True)
     assert "never overwritten" in powerprof(TARGET, "-fetch", "-r", "taken", check=False).stderr
@@ -232,7 +233,7 @@ def test_a_delay_is_waited_out_and_can_be_called_off():
     powerprof(*COLLECT, "-detach", "-delay", 1, "-d", 0.3, "--", "sh", "-c",
               "date +%s.%N; exec sleep 9")
     powerprof(*COLLECT, "-detach", "-delay", 999)
-    assert "begins in 99" in powerprof(TARGET, "-command", "status").stdout
+    assert "begins in 99" in powerprof(*STATUS).stdout
     assert "1 more" in powerprof(TARGET, "-fetch").stderr
     assert float(Path("r000/app-output.txt").read_text()) >= began + 1
     assert summary("r000")["duration_s"] == approx(0.3, abs=0.25)
@@ -253,7 +254,7 @@ def test_the_buffer_bounds_a_detached_collection_and_spares_the_app():
 
 def test_a_detached_collector_that_is_killed_costs_only_the_tail():
     def status():
-        return powerprof(TARGET, "-command", "status").stdout
+        return powerprof(*STATUS).stdout
 
     powerprof(*COLLECT, "-detach")
     time.sleep(1.3)
@@ -264,7 +265,7 @@ def test_a_detached_collector_that_is_killed_costs_only_the_tail():
 
 def test_a_fetch_that_is_cut_off_can_be_made_again(ssh):
     powerprof(*COLLECT, "-detach", "-d", 0.1)
-    ssh("exec 3<&0; sh <&3 | stdbuf -o0 head -c 700 & exec >&-; wait")
+    ssh("mkfifo wire; exec 3<&0; sh <&3 >wire & exec stdbuf -o0 head -c 700 wire")
     cut = powerprof(TARGET, "-fetch", "-r", "cut", check=False)
     assert cut.returncode == 1 and "was lost" in cut.stderr
     ssh("exec sh")
@@ -308,7 +309,7 @@ def test_a_build_id_cannot_lead_out_of_the_result(tmp_path):
     """The collector really is on the target; only the recording that it hands over is forged."""
     shutil.copy(PLANT, "app")
     powerprof(TARGET, "-collect", "hotspots", "-detach", "--", "./app", "pingpong", 30000, 0, 0)
-    wait_until(lambda: "stopped" in powerprof(TARGET, "-command", "status").stdout)
+    wait_until(lambda: "stopped" in powerprof(*STATUS).stdout)
     recording, = Path("tmp").glob("*/job-*/result/recording")
     identity = re.search(r"Build ID: (\w+)", run("readelf", "-n", "app").stdout)[1]
     recording.write_bytes(forged(recording.read_bytes(), identity.encode(),
