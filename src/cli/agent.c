@@ -2,6 +2,7 @@
 /* What an agent's child does for each action that a host passes on. */
 #include "remote/agent.h"
 
+#include "boot/state.h"
 #include "cli/cli.h"
 #include "cli/collect.h"
 #include "remote/detached.h"
