@@ -179,9 +179,9 @@ def heat(machine, reason):
     machine.share(THROTTLED, *reason)
 
 
-def scaling(machine, governor="schedutil", min_khz=800000, max_khz=3200000, offers="schedutil"):
+def scaling(machine, governor="schedutil", min_khz=800000, max_khz=3200000, driver="cppc_cpufreq"):
     machine.settings(governor=governor, min_khz=min_khz, max_khz=max_khz, lowest_khz=800000,
-                     highest_khz=3200000, governors=f"performance,powersave,{offers}")
+                     highest_khz=3200000, governors="performance,schedutil", driver=driver)
 
 
 @case("pinned-frequency", [0.15], [0.25], "85% of the time", "3200 MHz", "echo schedutil")
@@ -192,7 +192,7 @@ def load_under_performance(machine, busy):
 
 @case("pinned-frequency", [3200000], [1600000], "echo powersave")
 def ceiling_under_performance(machine, max_khz):
-    scaling(machine, "performance", max_khz=max_khz, offers="")
+    scaling(machine, "performance", max_khz=max_khz, driver="intel_pstate")
 
 
 @case("pinned-frequency", [3000000], [2400000], "echo 800000", "cpu0/cpufreq/scaling_min_freq")
@@ -203,6 +203,13 @@ def floor(machine, min_khz):
 @case("pinned-frequency", [3200000], [800000], "the governor userspace")
 def requested_by_hand(machine, khz):
     scaling(machine, "userspace")
+    machine.span(FREQUENCY, [khz])
+
+
+@case("pinned-frequency", [2400000], [1000000], "held at 2400 MHz")
+def requested_under_performance(machine, khz):
+    """The top may be a boost that cannot be asked for; or the governor has been changed since."""
+    scaling(machine, "performance")
     machine.span(FREQUENCY, [khz])
 
 
@@ -341,7 +348,7 @@ def test_a_name_stays_one_word_of_a_command_and_text_in_a_terminal():
 def test_settings_are_read_at_the_end_too_and_without_privilege():
     machine = Machine()
     machine.files({f"{CPU}/cpu0/cpufreq/{name}": value for name, value in {
-        "scaling_governor": "ondemand", "scaling_available_governors": "ondemand performance ",
+        "scaling_governor": "ondemand", "scaling_available_governors": "powersave performance ",
         "scaling_min_freq": 400000, "scaling_max_freq": 3000000, "cpuinfo_min_freq": 400000,
         "cpuinfo_max_freq": 3000000}.items()})
     machine.files({"cmdline": "password=hunter2 idle=poll quiet", "stat": "cpu\ncpu0 0 0 0 0 0"})

@@ -21,6 +21,7 @@ static const struct {
 	/* Without the first of these, the rest are not looked for. */
 	{ "governor", "cpufreq/scaling_governor" },
 	{ "governors", "cpufreq/scaling_available_governors" },
+	{ "driver", "cpufreq/scaling_driver" },
 	{ "min_khz", "cpufreq/scaling_min_freq" },
 	{ "max_khz", "cpufreq/scaling_max_freq" },
 	{ "lowest_khz", "cpufreq/cpuinfo_min_freq" },

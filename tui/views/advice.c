@@ -5,7 +5,7 @@
 #include "tui/screen.h"
 
 #define LABEL_WIDTH 10
-#define LEAST_DETAIL_HEIGHT 7
+#define LEAST_DETAIL_HEIGHT 12
 
 static struct {
 	struct table table;

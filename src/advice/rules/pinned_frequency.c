@@ -21,31 +21,38 @@ static bool floor_is_raised(const struct advice *advice, unsigned int cpu)
 	return mhz_of(advice, "min_khz", cpu) >= NEAR_THE_TOP * top_mhz(advice, cpu);
 }
 
-static double extent(const struct advice *advice, unsigned int cpu)
+static bool is_pinned(const struct advice *advice, unsigned int cpu)
 {
 	const char *governor = advice_setting(advice, "governor", cpu);
 	double top = top_mhz(advice, cpu), requested = usage_requested_mhz(&advice->cpus[cpu]);
-	double middle =
-		(mhz_of(advice, "lowest_khz", cpu) + mhz_of(advice, "highest_khz", cpu)) / 2;
-	bool pinned = streq(governor, "performance") || floor_is_raised(advice, cpu) ||
-		      (streq(governor, "userspace") && !isnan(requested));
 
 	/* Settings are read only at the edges, so what was measured in between must agree. */
-	if (!pinned || requested < NEAR_THE_TOP * top)
-		return 0;
-	return top > middle && idle_share(advice, cpu) >= LEAST_IDLE_SHARE ? idle_share(advice, cpu)
-									   : 0;
+	if (requested < (mhz_of(advice, "lowest_khz", cpu) + top) / 2)
+		return false;
+	return streq(governor, "performance") || floor_is_raised(advice, cpu) ||
+	       (streq(governor, "userspace") && requested >= NEAR_THE_TOP * top);
 }
 
-/* A driver that offers only "performance" and "powersave" scales by itself under the second. */
+static double extent(const struct advice *advice, unsigned int cpu)
+{
+	double middle =
+		(mhz_of(advice, "lowest_khz", cpu) + mhz_of(advice, "highest_khz", cpu)) / 2;
+	double idle = idle_share(advice, cpu);
+
+	return is_pinned(advice, cpu) && top_mhz(advice, cpu) > middle && idle >= LEAST_IDLE_SHARE
+		       ? idle
+		       : 0;
+}
+
 static const char *better_governor(const struct advice *advice, unsigned int cpu)
 {
-	static const char *const scaling[] = { "schedutil", "ondemand", "conservative" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(scaling); i++)
-		if (list_has(advice_setting(advice, "governors", cpu), scaling[i]))
-			return scaling[i];
-	return "powersave";
+	/* These scale by themselves under "powersave", which with others pins the lowest frequency.
+	 */
+	if (list_has("intel_pstate,amd-pstate-epp", advice_setting(advice, "driver", cpu) ?: ""))
+		return "powersave";
+	/* The kernel loads a governor's module when it is chosen. */
+	return list_has(advice_setting(advice, "governors", cpu), "schedutil") ? "schedutil"
+									       : "ondemand";
 }
 
 static void report(struct advice *advice, const struct culprits *culprits)
@@ -63,7 +70,9 @@ static void report(struct advice *advice, const struct culprits *culprits)
 			   xstrdup("The frequency is pinned high while the CPUs mostly idle"),
 			   xasprintf("CPU %u was idle for %.0f%% of the time, and held at %.0f MHz "
 				     "by %s%s. It can go down to %.0f MHz. This affects %s.",
-				     cpu, 100 * idle_share(advice, cpu), top_mhz(advice, cpu),
+				     cpu, 100 * idle_share(advice, cpu),
+				     fmin(top_mhz(advice, cpu),
+					  usage_requested_mhz(&advice->cpus[cpu])),
 				     by_floor ? "" : "the governor ",
 				     by_floor ? file : advice_setting(advice, "governor", cpu),
 				     lowest, culprits->names),
