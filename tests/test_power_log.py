@@ -27,6 +27,8 @@ WATTS = (1200.5, 13.25, 14, 0.125, 20)
 STEP = 0.5
 JOULES = sum((a + b) / 2 * STEP for a, b in pairwise(WATTS))
 BEGAN = datetime(2024, 3, 4, 23, 59, 59, tzinfo=timezone.utc)
+SWITCH = ("sched_switch: prev_comm={} prev_pid={} prev_prio=120 prev_state=S ==> "
+          "next_comm={} next_pid={} next_prio=120")
 names = count()
 
 
@@ -288,6 +290,28 @@ def test_a_merge_changes_no_other_figure():
     importing(series("J", [(at, 100 * at) for at in range(20)]), "-r", "run", "-time-offset", -3.5)
     assert [report(name, "run") for name in tables] == before
     assert only(report("energy", "run"), domain="wall")["joules"] == approx(800)
+
+
+def test_a_trace_without_a_meter_shares_the_logs_joules_among_its_tasks():
+    """The board draws 5 W, and 20 W more while "hot" runs and 4 W more while "cool" does."""
+    chance, lines, log, joules = random.Random(0), [], [(0, 0)], {"hot": 0.0, "cool": 0.0}
+    for tick in range(300):
+        for cpu, (name, watts) in enumerate({"hot": 20, "cool": 4}.items()):
+            woke, slept = 100 + tick / 10, 100 + tick / 10 + chance.randrange(1, 90) / 1000
+            joules[name] += watts * (slept - woke)
+            idle, task = ("swapper", 0), (name, 50 + cpu)
+            for at, event in (
+                    (woke, f"cpu_idle: state=4294967295 cpu_id={cpu}"),
+                    (woke, SWITCH.format(*idle, *task)), (slept, SWITCH.format(*task, *idle)),
+                    (slept, f"cpu_idle: state=1 cpu_id={cpu}")):
+                lines.append((at, f"<idle>-0 [00{cpu}] d... {at:.6f}: {event}\n"))
+        log.append(((tick + 1) / 10, 5 * (tick + 1) / 10 + sum(joules.values())))
+    Path("trace").write_text("".join(line for _, line in sorted(lines, key=lambda at: at[0])))
+    powerprof("-import", "trace", "-r", "run")
+    importing(series("J", log), "-r", "run", "-time-offset", 0)
+    for name, expected in joules.items():
+        row = only(report("processes", "run"), process=name)
+        assert row["joules"] == approx(expected, rel=0.02)
 
 
 def test_a_real_run_with_a_pause_and_a_mark(background):

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0-only
+IMAGE_INSTALL:append = " apwr powerprof-collector"
+IMAGE_FEATURES += "ssh-server-openssh"
