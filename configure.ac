@@ -18,7 +18,6 @@ PKG_INSTALLDIR
 
 PP_NEED_PACKAGE([ZSTD], [libzstd], [libzstd-dev], [the recording])
 PP_NEED_PACKAGE([JSON], [json-c], [libjson-c-dev], [JSON reports])
-PP_NEED_HEADER([csv.h], [libcsv-dev], [CSV reports])
 PP_NEED_HEADER([uthash.h], [uthash-dev], [hash tables])
 
 PP_OPTION([bpf], [the wake-bpf plugin, and cheap stacks of wake-ups], [
@@ -39,7 +38,11 @@ PP_OPTION([tracepoints], [the wake-perf and cpufreq plugins], [
 PP_OPTION([symbols], [the hotspots plugin, and naming code], [
 	AS_IF([test "$enable_tracepoints" = no], [AC_MSG_ERROR([hotspots needs tracepoints (or --disable-symbols)])])
 	PP_NEED_PACKAGE([DW], [libdw libelf], [libdw-dev], [hotspots (or --disable-symbols)])
-	PP_NEED_PACKAGE([CAPSTONE], [capstone], [libcapstone-dev], [assembly (or --disable-symbols)])
+])
+AS_IF([test "$enable_symbols" = no], [enable_assembly=no])
+PP_OPTION([assembly], [the assembly report], [
+	PP_NEED_PACKAGE([CAPSTONE], [capstone], [libcapstone-dev], [assembly (or --disable-assembly)])
+	AC_DEFINE([WITH_ASSEMBLY], [1], [Instructions can be decoded.])
 ])
 PP_OPTION([powercap], [the powercap plugin], [
 	PP_NEED_PACKAGE([POWERCAP], [powercap], [libpowercap-dev],
@@ -52,6 +55,7 @@ PP_OPTION([screen], [the screen of -live and -view], [
 	PP_NEED_PACKAGE([NCURSES], [ncursesw], [libncurses-dev], [the screen (or --disable-screen)])
 ])
 PP_IMPORT
+PP_POWER_LOG
 PP_EXPORT
 PP_REMOTE
 

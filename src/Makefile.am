@@ -60,19 +60,23 @@ src_libbuildid_la_LIBADD = $(DW_LIBS)
 
 module_LTLIBRARIES += src/symbols.la
 src_symbols_la_SOURCES = \
-	src/symbols/reader/disassemble.c \
 	src/symbols/reader/finder.c \
 	src/symbols/reader/image.c \
 	src/symbols/reader/places.c \
 	src/symbols/reader/reader.h \
 	src/symbols/reader/resolve.c
+if WITH_ASSEMBLY
+src_symbols_la_SOURCES += src/symbols/reader/disassemble.c
+else
+src_symbols_la_SOURCES += src/symbols/reader/no_assembly.c
+endif
 src_symbols_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 src_symbols_la_LIBADD = src/libbuildid.la src/libsdk.la $(CAPSTONE_LIBS) -lstdc++
 endif
 
 # All of the program but its command line, so that unit tests can link it.
 noinst_LIBRARIES = src/libcore.a
-CORE_LIBS = src/libcore.a src/libsdk.la $(ZSTD_LIBS) $(JSON_LIBS) -lcsv -ldl -lm
+CORE_LIBS = src/libcore.a src/libsdk.la $(ZSTD_LIBS) $(JSON_LIBS) $(CSV_LIBS) -ldl -lm
 src_libcore_a_SOURCES = \
 	src/analysis/attribution.c \
 	src/analysis/attribution.h \

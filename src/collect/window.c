@@ -2,6 +2,7 @@
 #include "collect/window.h"
 
 #include "collect/machine.h"
+#include "collect/relay.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -26,14 +27,17 @@ static struct pp_moment moment_now(const struct window *window, bool edge)
 static void read_own_cost(struct window *window)
 {
 	struct counters *counters = &window->sources->counters;
+	uint64_t now, cpu_ns, wakeups;
 	struct rusage usage;
-	uint64_t now;
 
 	getrusage(RUSAGE_SELF, &usage);
+	cpu_ns = cpu_ns_of(&usage);
+	wakeups = usage.ru_nvcsw;
+	relay_add_cost(window->sources->options->relay, &cpu_ns, &wakeups);
 	now = now_ns();
 	counters_update(counters, window->own_time,
-			(struct reading){ cpu_ns_of(&usage) / NS_PER_US, now });
-	counters_update(counters, window->own_wakeups, (struct reading){ usage.ru_nvcsw, now });
+			(struct reading){ cpu_ns / NS_PER_US, now });
+	counters_update(counters, window->own_wakeups, (struct reading){ wakeups, now });
 }
 
 /* Firmware may reset any counter in a suspend, so no increase is taken across one. */

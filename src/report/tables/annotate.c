@@ -93,6 +93,9 @@ static char *add_assembly(struct annotation *annotation)
 	size_t count = annotation->instruction_count;
 	AUTO_FREE struct weight *weights = xcalloc(count, sizeof(*weights));
 
+#ifndef WITH_ASSEMBLY
+	return xstrdup("this powerprof was built with --disable-assembly");
+#endif
 	for (size_t i = 0; i < annotation->samples.count; i++) {
 		const struct sample_group *group = &annotation->samples.groups[i];
 		const struct frame *frame = group->frames;
