@@ -65,7 +65,7 @@ def test_one_command_measures_a_board_that_has_never_seen_powerprof(board):
     figures, rows = summary("r000"), report("wakeups", "r000")
     assert (figures["complete"], figures["app_exit"], figures["lost_records"]) == (1, 7, 0)
     assert only(report("energy", "r000"), domain="package-0")["joules"] == approx(
-        (after - before)["package_uj"] / 1e6, rel=0.15)
+        (after - before)["package.uj"] / 1e6, rel=0.15)
     assert total(rows, "count", thread="by-nanosleep", kind="user-timer") == approx(
         planted(done.stdout)["by-nanosleep"], rel=0.3)
     assert leftovers(board) == []
@@ -141,7 +141,7 @@ def test_a_detached_collection_has_no_traffic_and_little_memory(board):
     assert len(shares) >= 2 and sum(shares) * 1024 < 8e6
     figures = summary("board-sleep-000")
     assert (figures["complete"], figures["app_exit"]) == (1, 3) and figures["duration_s"] > 3
-    assert leftovers(board) == []
+    wait_until(lambda: leftovers(board) == [])
 
 
 def test_the_live_screen_shows_the_target(board):

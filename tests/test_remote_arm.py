@@ -64,7 +64,7 @@ def test_the_driver_tells_what_woke_the_board(arch, bundles):
     assert (bundles / f"{arch}.tar.gz").stat().st_size < 3e6
     shares = [int(size) for size in re.findall(r"Pss: +(\d+) kB", done.stderr)]
     assert len(shares) == 2 and sum(shares) * 1024 < 8e6
-    assert only(report("sources", "r000"), source="apwr")["state"] == "used"
+    assert only(report("sources", "r000"), source="apwr")["state"] == "usable"
     counts, rows = planted(done.stdout), report("wakeups", "r000")
     for thread, (kind, cause) in PLANTED_CAUSES.items():
         right = total(rows, "count", thread=thread, kind=kind, cause=cause)

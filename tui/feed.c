@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tui/feed.h"
 
-#include <errno.h>
 #include <math.h>
-#include <sched.h>
 
 /* A result's segments. An entry takes about 120 bytes, and adding them all must be quick. */
 #define MOST_ENTRIES 400000
@@ -51,17 +49,10 @@ void feed_begin_live(struct feed *feed)
 	feed->whole.fold.catalog.growing = true;
 }
 
+/* For a target, whose kernel cannot be asked. */
 static bool was_seen_to_end(const struct thread *thread)
 {
 	return thread->exited || !thread->process;
-}
-
-/* The kernel is asked, as a thread's last run goes unseen in a pause. */
-static bool has_ended(const struct thread *thread)
-{
-	if (!thread->local_tid)
-		return was_seen_to_end(thread);
-	return sched_getscheduler((pid_t)thread->local_tid) < 0 && errno == ESRCH;
 }
 
 static size_t sweepable(const struct fold *fold)
@@ -86,7 +77,8 @@ void feed_tend_live(struct feed *feed, const struct excerpt *shown)
 		     LIVE_ENTRIES + LIVE_ENTRIES_PER_CPU * fold->catalog.cpu_count);
 	/* Only after growth, so that a quiet machine never pays for it. */
 	if (sweepable(fold) > feed->swept_size + feed->swept_size / 4 + SWEEP_SLACK) {
-		history_sweep(fold, shown, feed->session->proxy ? was_seen_to_end : has_ended);
+		history_sweep(fold, shown,
+			      feed->session->proxy ? was_seen_to_end : thread_has_ended_here);
 		feed->swept_size = sweepable(fold);
 	}
 }

@@ -96,6 +96,22 @@ static int fetch_job(const struct arguments *arguments, const struct errand *err
 	return fail(EXIT_FAILURE, xstrdup("the detached collection left no result"));
 }
 
+static int fetch_boot(const struct arguments *arguments, const struct errand *errand)
+{
+	AUTO_FREE char *result = boot_last_result();
+
+	if (!result)
+		return fail(EXIT_FAILURE,
+			    xasprintf("nothing waits in %s on the target, and no boot has left a "
+				      "result. A detached result is fetched once, by the same user "
+				      "and with the same -target-tmp-dir",
+				      errand->spool));
+	if (!arguments->quiet)
+		complain("fetching the result of the last profiled boot, which also stays in %s",
+			 result);
+	return send_result(errand, result, NULL);
+}
+
 /* The oldest that has finished, or else the oldest. */
 static int fetch(const struct arguments *arguments, const struct errand *errand, char **jobs,
 		 size_t count)
@@ -103,11 +119,7 @@ static int fetch(const struct arguments *arguments, const struct errand *errand,
 	size_t chosen = 0;
 
 	if (!count)
-		return fail(
-			EXIT_FAILURE,
-			xasprintf("nothing waits in %s on the target. A result is fetched once, "
-				  "by the same user and with the same -target-tmp-dir",
-				  errand->spool));
+		return fetch_boot(arguments, errand);
 	while (chosen < count && !job_is_finished(jobs[chosen], false))
 		chosen++;
 	if (count > 1 && !arguments->quiet)
