@@ -34,7 +34,7 @@ page_scripts = \
 	src/export/page/tables.js \
 	src/export/page/main.js
 page_parts = src/export/page/page.html src/export/page/page.css $(page_scripts)
-EXTRA_DIST += src/export/page/assemble $(page_parts)
+EXTRA_DIST += src/export/page/assemble tests/perfetto.proto $(page_parts)
 
 if WITH_HTML
 src_libcore_a_SOURCES += \

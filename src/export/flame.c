@@ -82,18 +82,13 @@ static void add_time(struct flame *flame, const struct stretch *stretch)
 	tally_release(&sampled);
 }
 
-static const void *own_thread(const struct thread *thread)
-{
-	return thread;
-}
-
 /* All of the machine's joules, so that the parts add up. */
 static void add_joules(struct flame *flame, const struct stretch *stretch)
 {
 	struct tally sampled = { 0 };
 	struct shares shares;
 
-	if (!shares_compute(&shares, stretch, own_thread))
+	if (!shares_compute(&shares, stretch, share_by_thread))
 		return;
 	add_samples(flame, stretch, true, &sampled);
 	hash_for_each(share, shares.owners) {

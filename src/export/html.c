@@ -114,8 +114,8 @@ static void put_whole_tables(struct page_tables *tables, const struct fold *fold
 	static const char first[] = "summary,advice,cstates,pstates";
 	/* The flame graph shows these. */
 	static const char trees[] = "top-down,callstacks";
-	const struct query by_state = { .group_by = "state" };
-	const struct query by_frequency = { .group_by = "mhz,other" };
+	const struct query by_state = { .group_by = "state,basis,scope" };
+	const struct query by_frequency = { .group_by = "mhz,other,basis" };
 	const struct query plain = { 0 };
 
 	put_table(tables, fold, "summary", "summary", plain, 0);

@@ -7,15 +7,28 @@
 /* What follows a table's rows: a sum for each column, and its note. */
 #define TAIL_BYTES(columns) (100 + (long)(columns)*NUMBER_TEXT_SIZE)
 
+static size_t start_of_character(const char *text, size_t at)
+{
+	for (int back = 0; back < 3 && (text[at] & 0xc0) == 0x80; back++)
+		at--;
+	return at;
+}
+
+/* From the middle, as a column's name ends with its unit. */
+static char *shortened(const char *text, size_t longest)
+{
+	size_t length = strlen(text);
+
+	if (length <= longest)
+		return xstrdup(text);
+	return xasprintf("%.*s…%s", (int)start_of_character(text, longest / 2), text,
+			 text + start_of_character(text, length - longest / 2));
+}
+
 static void put_cut(FILE *out, const char *text, size_t longest)
 {
-	size_t length = strnlen(text, longest);
-	AUTO_FREE char *cut = NULL, *printable = NULL;
+	AUTO_FREE char *cut = shortened(text, longest), *printable = text_printable(cut, 0);
 
-	while (length && (text[length] & 0xc0) == 0x80)
-		length--;
-	cut = xasprintf("%.*s%s", (int)length, text, text[length] ? "…" : "");
-	printable = text_printable(cut, 0);
 	fputc('"', out);
 	for (const char *at = printable; *at; at++) {
 		if (*at == '<')

@@ -178,6 +178,11 @@ char *export_perfetto(struct export_job *job, FILE *out)
 
 	whole = stretch_of_slice(&trace.fold, 0);
 	export_find_caveats(job, &whole);
+	if (trace.lane_count > FTRACE_CPUS)
+		caveats_add(&job->caveats,
+			    xasprintf("Perfetto takes threads and frequencies of only %d CPUs. The "
+				      "others have only idle states and wake-ups.",
+				      FTRACE_CPUS));
 	fold_release(&trace.fold);
 	hash_release(trace.encoded, free_encoded);
 	free(trace.packets.bytes);

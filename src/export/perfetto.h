@@ -6,6 +6,9 @@
 #include "export/export.h"
 #include "export/protobuf.h"
 
+/* Perfetto refuses a trace with a bundle of a higher CPU. */
+#define FTRACE_CPUS 1024
+
 struct trace {
 	struct fold_observer observer;
 	struct export_job *job;

@@ -4,8 +4,6 @@
 #include "report/text.h"
 
 #define BUNDLE_BYTES 16384
-/* Perfetto refuses a trace with a bundle of a higher CPU. */
-#define FTRACE_CPUS 1024
 /* A result has neither a thread's priority nor, unless it exited, why it left the CPU. */
 #define USUAL_PRIORITY 120
 #define STATE_SLEEPING 1
