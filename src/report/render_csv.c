@@ -2,14 +2,19 @@
 #include "report/render.h"
 #include "report/text.h"
 
-#include <csv.h>
-
 static void write_field(FILE *out, const char *field, bool quote)
 {
-	if (quote)
-		csv_fwrite(out, field, strlen(field));
-	else
+	if (!quote) {
 		fputs(field, out);
+		return;
+	}
+	fputc('"', out);
+	for (; *field; field++) {
+		if (*field == '"')
+			fputc('"', out);
+		fputc(*field, out);
+	}
+	fputc('"', out);
 }
 
 static void write_text(FILE *out, const char *text, const struct csv_dialect *dialect)
