@@ -117,8 +117,7 @@ def test_a_dropped_connection_keeps_what_arrived_and_leaves_nothing(board, backg
     collector = background(start("result", TARGET, "-collect", "sleep", "--", "sh", "-c",
                                  "trap '' TERM HUP; setsid sleep 999 & sleep 998"))
     wait_until(lambda: summary("result")["duration_s"] >= 1)
-    ssh = run("pgrep", "-P", collector.pid).stdout.split()[0]
-    os.kill(int(run("pgrep", "-P", ssh, check=False).stdout or ssh), signal.SIGKILL)
+    os.kill(int(run("pgrep", "-P", collector.pid, "-x", "ssh").stdout), signal.SIGKILL)
     assert collector.wait(30) == 125 and "result keeps what arrived" in collector.stderr.read()
     figures = summary("result")
     assert figures["complete"] == 0 and figures["energy_j"] > 0 and figures["duration_s"] >= 1

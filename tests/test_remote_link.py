@@ -86,6 +86,13 @@ def test_a_target_without_a_collector_is_told_what_to_do(ssh, uname, message):
     assert done.returncode == 1 and message in done.stderr and not Path("r000").exists()
 
 
+def test_a_missing_command_on_the_target_is_named(ssh):
+    for name in ("sh", "uname", "id", "mkdir", "dd", "mv", "rm", "wc", "zcat"):
+        Path("bin", name).symlink_to(shutil.which(name))
+    ssh("PATH=$PWD/bin exec sh")
+    assert "board lacks tar" in powerprof(*STATUS, "-target-install-dir", "x", check=False).stderr
+
+
 def test_the_collector_is_sent_only_when_absent_damaged_or_stale(monkeypatch):
     def sends():
         return "sending" in powerprof(*STATUS, "-target-install-dir", "there").stderr
@@ -237,6 +244,7 @@ def test_a_delay_is_waited_out_and_can_be_called_off():
     assert "1 more" in powerprof(TARGET, "-fetch").stderr
     assert float(Path("r000/app-output.txt").read_text()) >= began + 1
     assert summary("r000")["duration_s"] == approx(0.3, abs=0.25)
+    assert "has not begun" in powerprof(TARGET, "-fetch", check=False).stderr
     powerprof(TARGET, "-command", "stop")
     assert "before it began" in powerprof(TARGET, "-fetch", check=False).stderr
     assert not Path("r001").exists() and spool() == []

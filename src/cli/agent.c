@@ -65,20 +65,28 @@ static int send_result(const struct errand *errand, const char *result, const ch
 	return error ? fail(EXIT_FAILURE, error) : EXIT_SUCCESS;
 }
 
-static void await_job(const struct arguments *arguments, const char *job)
+/* Returns NULL, or why there is no end to wait for. */
+static char *await_job(const struct arguments *arguments, const char *job, const char *result)
 {
 	AUTO_FREE char *endless = xasprintf("%s/" JOB_ENDLESS, job), *reply = NULL;
-	AUTO_FREE char *result = xasprintf("%s/" JOB_RESULT, job);
+	AUTO_FREE char *recording = xasprintf("%s/" RECORDING_NAME, result);
 
 	if (job_is_finished(job, false))
-		return;
-	/* One that has not begun is not thrown away. */
-	if (!access(endless, F_OK) && !access(result, F_OK))
-		job_command(job, "stop", &reply);
-	else if (!arguments->quiet)
-		complain("waiting for the detached collection to end. Ctrl-C leaves it running, "
-			 "and -command stop ends it");
+		return NULL;
+	if (access(endless, F_OK)) {
+		if (!arguments->quiet)
+			complain("waiting for the detached collection to end. Ctrl-C leaves it "
+				 "running, and -command stop ends it");
+	} else if (access(recording, F_OK)) {
+		return xstrdup("the detached collection has not begun; fetch it later, or call it "
+			       "off with -command stop");
+	} else {
+		/* Its collector has no socket while it is starting or ending. */
+		while (control_send(result, "stop", &reply) && !job_is_finished(job, false))
+			usleep(100000);
+	}
 	job_is_finished(job, true);
+	return NULL;
 }
 
 static int fetch_job(const struct arguments *arguments, const struct errand *errand,
@@ -86,9 +94,11 @@ static int fetch_job(const struct arguments *arguments, const struct errand *err
 {
 	AUTO_FREE char *result = xasprintf("%s/" JOB_RESULT, job);
 	AUTO_FREE char *recording = xasprintf("%s/" RECORDING_NAME, result);
+	char *error = await_job(arguments, job, result);
 	struct stat status;
 
-	await_job(arguments, job);
+	if (error)
+		return fail(EXIT_FAILURE, error);
 	job_print_messages(job);
 	if (!stat(recording, &status) && status.st_size)
 		return send_result(errand, result, job);

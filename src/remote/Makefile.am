@@ -40,6 +40,7 @@ src_libcore_a_SOURCES += \
 	src/remote/wire.c \
 	src/remote/wire.h
 
+dist_man_MANS += man/powerprof-remote.1
 EXTRA_DIST += src/remote/cross-bundle src/remote/make-bundle
 
 # "make target-bundle [ARCH=arm64]" builds targets/ARCH.tar.gz. See docs/remote.md.

@@ -27,8 +27,7 @@
 
 #define START_INSTALLED "exec \"$pp_installed\" -agent \"$pp_tmp\"\n"
 
-/* The folder is checked, as anyone could have made it in /tmp. Cleaners of /tmp take single files.
- */
+/* Anyone could have made the folder in /tmp, and cleaners of /tmp take single files. */
 #define LOOK                                                                               \
 	"{ pp_home=$pp_base/" HOME_PREFIX "$(id -u); pp_dir=$pp_home/" COLLECTOR_PREFIX    \
 	"%016llx\n"                                                                        \
@@ -39,7 +38,10 @@
 	"[ -e \"$pp_home\" ] || { mkdir -p \"$pp_base\" && mkdir -m 700 \"$pp_home\"; }\n" \
 	"if [ ! -d \"$pp_home\" ]; then pp_say unwritable\n"                               \
 	"elif [ -L \"$pp_home\" ] || [ ! -O \"$pp_home\" ]; then pp_say foreign\n"         \
-	"elif pp_whole; then pp_start; else pp_say absent; fi; }\n"
+	"elif pp_whole; then pp_start\n"                                                   \
+	"else for pp_tool in dd mv rm tar wc zcat; do\n"                                   \
+	"command -v $pp_tool >/dev/null || { pp_say lacks $pp_tool; exit; }; done\n"       \
+	"pp_say absent; fi; }\n"
 
 /*
  * BusyBox may lack "head -c", and its dd counts short reads as blocks. So dd is asked for no more
@@ -52,8 +54,8 @@
 	"2>/dev/null &&\n"                                                                      \
 	"pp_now=$(wc -c <\"$pp_new.gz\") && [ $pp_now -gt $pp_have ]; do pp_have=$((pp_now)); " \
 	"done\n"                                                                                \
-	"[ $pp_have = $pp_size ] && mkdir \"$pp_new\" &&\n"                                     \
-	"(cd \"$pp_new\" && gzip -dc | tar -xf -) <\"$pp_new.gz\" &&\n"                         \
+	"[ $pp_have = $pp_size ] && mkdir -m 755 \"$pp_new\" &&\n"                              \
+	"(cd \"$pp_new\" && zcat | tar -xf -) <\"$pp_new.gz\" &&\n"                             \
 	"{ pp_whole || { rm -rf \"$pp_dir\" && mv \"$pp_new\" \"$pp_dir\"; }; }\n"              \
 	"rm -rf \"$pp_new\" \"$pp_new.gz\"; pp_whole && pp_start; pp_say unwritable; exit; }\n"
 
@@ -176,6 +178,8 @@ static char *judge_start(struct installer *installer, const char *architecture)
 		return xasprintf("cannot unpack the collector in %s on %s, where it needs 10 MB; "
 				 "name another folder with -target-install-dir",
 				 folder, name);
+	if (starts_with(answer, "lacks "))
+		return xasprintf("%s %s, which is needed to send it the collector", name, answer);
 	if (streq(answer, "foreign"))
 		return xasprintf("%s/" HOME_PREFIX "UID on %s is a link or another user's; remove "
 				 "it, or name another folder with -target-install-dir",

@@ -20,6 +20,14 @@ const char *link_program(const struct link *link)
 	return link->address->is_android ? "adb" : "ssh";
 }
 
+/* A simple command takes its shell's place, so that ending the link ends it. */
+static char *script_for(const char *command)
+{
+	bool is_simple = !strpbrk(command, ";&|(\n") && !starts_with(command, "exec ");
+
+	return xasprintf("%s%s \"$@\"", is_simple ? "exec env " : "", command);
+}
+
 static void execute(const struct link *link)
 {
 	const struct address *address = link->address;
@@ -29,7 +37,7 @@ static void execute(const struct link *link)
 	if (!address->is_android && own_ssh && *own_ssh) {
 		*at++ = "/bin/sh";
 		*at++ = "-c";
-		*at++ = script = xasprintf("%s \"$@\"", own_ssh);
+		*at++ = script = script_for(own_ssh);
 	}
 	*at++ = link_program(link);
 	if (address->is_android ? address->login : address->port) {

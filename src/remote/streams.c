@@ -44,7 +44,8 @@ void streams_watch(const struct streams *streams, struct pollfd fds[APP_STREAMS]
 {
 	for (int i = 0; i < APP_STREAMS; i++) {
 		const struct app_stream *stream = &streams->all[i];
-		bool wanted = stream->is_read ? stream->unconfirmed < STREAM_WINDOW
+		bool wanted = stream->is_read ? MAX(stream->unconfirmed,
+						    streams->wire->unsent.size) < STREAM_WINDOW
 					      : stream->queue.size > 0;
 
 		fds[i] = (struct pollfd){ .fd = wanted ? stream->fd : -1,
