@@ -57,6 +57,11 @@ static inline struct tally_key tally_key(enum tally_kind kind, unsigned int cpu,
 	return key;
 }
 
+static inline size_t tally_count(const struct tally *tally)
+{
+	return HASH_COUNT(tally->entries);
+}
+
 /* Adds the entry if it is not there. */
 struct sums *tally_at(struct tally *tally, struct tally_key key);
 /* Empty sums if it is not there. */

@@ -91,8 +91,7 @@ void build_pstates(struct table *table, const struct report_input *input)
 {
 	const struct stretch *stretch = input->stretches;
 	AUTO_FREE struct usage *cpus = usage_by_cpu(stretch);
-	AUTO_FREE struct pstate *pstates =
-		xcalloc(HASH_COUNT(stretch->tally->entries), sizeof(*pstates));
+	AUTO_FREE struct pstate *pstates = xcalloc(tally_count(stretch->tally), sizeof(*pstates));
 	size_t count = list_pstates(stretch, pstates);
 
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
