@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 powerprof_SOURCES += src/cli/power_log.c src/cli/power_log.h
+
+if WITH_CSV
 src_libcore_a_SOURCES += \
 	src/import/power_log/align.c \
 	src/import/power_log/align.h \
@@ -32,5 +34,6 @@ src_libcore_a_SOURCES += \
 	src/import/power_log/store.h \
 	src/import/power_log/timing.c \
 	src/import/power_log/timing.h
+endif
 
 dist_man_MANS += man/powerprof-power-log.5
