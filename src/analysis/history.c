@@ -38,7 +38,7 @@ size_t history_entries(const struct fold *fold)
 	size_t entries = 0;
 
 	for (size_t i = 0; i < fold->slices.segment_count; i++)
-		entries += HASH_COUNT(fold->slices.segments[i].tally.entries);
+		entries += tally_count(&fold->slices.segments[i].tally);
 	return entries;
 }
 
@@ -86,7 +86,7 @@ void history_trim(struct fold *fold, uint64_t longest_ns, size_t most_entries)
 
 		if (entries <= most_entries && oldest->from + longest_ns >= fold->watermark)
 			break;
-		entries -= HASH_COUNT(oldest->tally.entries);
+		entries -= tally_count(&oldest->tally);
 		tally_release(&oldest->tally);
 	}
 	if (!dropped)
