@@ -39,6 +39,7 @@ static struct flame_node *node_of_frames(struct flame *flame, const struct threa
 {
 	struct flame_node *node = node_of_thread(flame, thread);
 
+	flame->has_stacks |= count > 0;
 	while (count--)
 		node = child_of(flame, node, frames[count].function);
 	return node;
@@ -58,13 +59,18 @@ static void add_samples(struct flame *flame, const struct stretch *stretch, bool
 			struct tally *sampled)
 {
 	struct samples samples;
+	bool by_count;
 
 	samples_gather(&samples, stretch);
+	by_count = !by_joules && isnan(samples.total.cpu_s);
+	if (by_count)
+		flame->unit = "samples";
 	for (size_t i = 0; i < samples.count; i++) {
 		const struct sample_group *group = &samples.groups[i];
+		double time = by_count ? group->weight.samples : group->weight.cpu_s;
 
 		add_weight(node_of_frames(flame, group->thread, group->frames, group->frame_count),
-			   by_joules ? group->weight.joules : group->weight.cpu_s);
+			   by_joules ? group->weight.joules : time);
 		tally_at(sampled, tally_key(TALLY_CODE, 0, 0, group->thread))->count++;
 	}
 	samples_release(&samples);
@@ -135,15 +141,15 @@ char *flame_build(struct flame *flame, const struct stretch *stretch, enum weigh
 {
 	static const struct {
 		void (*add)(struct flame *flame, const struct stretch *stretch);
-		const char *what;
+		const char *unit, *what;
 	} ways[WEIGHTINGS] = {
-		[WEIGHT_TIME] = { add_time, "CPU time of threads" },
-		[WEIGHT_JOULES] = { add_joules, "joules of threads" },
-		[WEIGHT_WAKEUPS] = { add_wakeups, "causes of wake-ups" },
+		[WEIGHT_TIME] = { add_time, "seconds", "CPU time of threads" },
+		[WEIGHT_JOULES] = { add_joules, "joules", "joules of threads" },
+		[WEIGHT_WAKEUPS] = { add_wakeups, "wakeups", "causes of wake-ups" },
 	};
 	AUTO_FREE char *why = NULL;
 
-	*flame = (struct flame){ 0 };
+	*flame = (struct flame){ .unit = ways[weighting].unit };
 	flame->root = child_of(flame, NULL, "");
 	ways[weighting].add(flame, stretch);
 	if (flame->root->total > 0)

@@ -7,8 +7,8 @@
 
 struct flame_node {
 	struct flame_node *children, *sibling;
-	double own, total; /* seconds, joules or wake-ups */
-	size_t place;	   /* for whoever numbers them */
+	double own, total;
+	size_t place; /* for whoever numbers them */
 	UT_hash_handle hh;
 	/* Together, the key. */
 	struct flame_node *parent;
@@ -18,6 +18,8 @@ struct flame_node {
 struct flame {
 	struct flame_node *root; /* it has no name, and no weight of its own */
 	struct flame_node *nodes;
+	const char *unit; /* seconds, joules, wakeups; or samples, if their interval is not known */
+	bool has_stacks;
 };
 
 /* Returns NULL, or why there is no such weight. Release it either way. */

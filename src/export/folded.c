@@ -56,7 +56,10 @@ char *export_folded(struct export_job *job, FILE *out)
 		error = flame_build(&flame, &whole, job->weighting);
 	}
 	for (const struct flame_node *node = flame.root; node; node = next_node(node))
-		write_stack(out, node, job->weighting == WEIGHT_WAKEUPS ? 1 : 1e-6);
+		write_stack(out, node, list_has("seconds,joules", flame.unit) ? 1e-6 : 1);
+	if (!error && streq(flame.unit, "samples"))
+		caveats_add(&job->caveats, xstrdup("The weights are samples, as this result does "
+						   "not say how much time each stands for."));
 	flame_release(&flame);
 	fold_release(&fold);
 	return error;

@@ -164,7 +164,8 @@ static void put_flame(const struct stretch *stretch, enum weighting weighting, F
 
 	fputs(weighting ? ",\n{\"why\":" : "\n{\"why\":", out);
 	json_text(out, why);
-	fputs(",\"nodes\":[", out);
+	fprintf(out, ",\"unit\":\"%s\",\"has_stacks\":%d,\"nodes\":[", flame.unit,
+		flame.has_stacks);
 	HASH_SORT(flame.nodes, heaviest_first);
 	hash_for_each(node, flame.nodes) {
 		long start = ftell(out);

@@ -26,8 +26,14 @@ class Chart {
   fillLegend() {
     this.values = this.series.map(() => make("b"));
     this.legend.append(...this.series.map((one, i) => make(this.stacked ? "span" : "button",
-      this.stacked ? {} : { onclick: event => this.toggle(i, event.currentTarget) },
+      this.stacked ? {} : { ariaPressed: this.visibleAtFirst(i),
+        onclick: event => this.toggle(i, event.currentTarget) },
       swatch(one.colour), one.label, this.values[i])));
+  }
+
+  // No more lines than there are colours.
+  visibleAtFirst(index) {
+    return this.stacked || index < SERIES_COLOURS.length;
   }
 
   toggle(index, button) {
@@ -47,6 +53,7 @@ class Chart {
 
     return {
       labels: ["time", ...this.series.map((_, i) => `s${i}`)],
+      visibility: this.series.map((_, i) => this.visibleAtFirst(i)),
       colors: this.drawn.map(one => one.colour),
       // Without its touch handlers, a finger still scrolls the page.
       interactionModel: { mousedown, willDestroyContextMyself, dblclick: () => this.timeline.reset() },

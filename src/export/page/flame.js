@@ -5,10 +5,16 @@
 const FRAME_HEIGHT = 19, NARROWEST_FRAME = 1.5, NARROWEST_LABEL = 28;
 
 const WEIGHTS = [
-  { title: "CPU time", hues: [5, 50], amount: seconds => `${brief(seconds)} s` },
-  { title: "Joules", hues: [85, 170], amount: joules => `an estimated ${brief(joules)} J` },
-  { title: "Wake-ups", hues: [172, 218], amount: count => counted(count, "wake-up") },
+  { title: "CPU time", hues: [5, 50], stacksFrom: "-collect hotspots" },
+  { title: "Joules", hues: [85, 170], stacksFrom: "-collect hotspots" },
+  { title: "Wake-ups", hues: [172, 218], stacksFrom: "-knob enable-stack-collection=true" },
 ];
+const AMOUNTS = {
+  seconds: seconds => `${brief(seconds)} s`,
+  samples: count => counted(Math.round(count), "sample"),
+  joules: joules => `an estimated ${brief(joules)} J`,
+  wakeups: count => counted(count, "wake-up"),
+};
 
 // The heaviest come first, and each after its parent.
 function growTree(list) {
@@ -30,14 +36,15 @@ function growTree(list) {
 }
 
 function frameStyle({ name, parent }, [low, high]) {
-  const hash = [...name].reduce((value, letter) => (value * 31 + letter.codePointAt(0)) % 1009, 7);
+  const hash = [...name].reduce((value, letter) => (value + letter.codePointAt(0)) * 389 % 1009, 7);
 
   return { "--hue": low + (high - low) * hash / 1009, "--saturation": !parent || name[0] === "(" ? "8%" : "68%" };
 }
 
 class FlameGraph {
   constructor(section, { flames, code_caveats: caveats }) {
-    const choices = WEIGHTS.map((weight, i) => ({ ...weight, ...flames[i], nodes: growTree(flames[i].nodes) }));
+    const choices = WEIGHTS.map((weight, i) => (
+      { ...weight, ...flames[i], amount: AMOUNTS[flames[i].unit], nodes: growTree(flames[i].nodes) }));
 
     this.section = section;
     this.frames = make("div.frames");
@@ -111,6 +118,7 @@ class FlameGraph {
     this.note.textContent = weight.why ? `${capitalized(weight.why)}.` : sentences(
       search.value ? `Matches have ${this.describe(this.matchedWeight())}.`
         : `In all, ${weight.amount(weight.nodes[0].total)}.`,
+      !weight.has_stacks && `These are processes and threads; ${weight.stacksFrom} adds their stacks.`,
       "Click a frame to zoom in, and one above it to go back.",
       weight.omitted && `${counted(weight.omitted, "thinner frame")} did not fit this file; ` +
         "their weight is in the frames above them.");

@@ -77,6 +77,7 @@ function planCharts(steps) {
   const states = take(/_percent$/)
     .map((one, i, all) => ({ ...one, colour: idleColour(placeAmong(i, all.length)) }));
   const wakeups = relabel(take(/^wakeups_per_s$/), { wakeups_per_s: "all" });
+  const meters = relabel(take(/_w$/), { power_w: "total" });
   const speeds = relabel(take(/_mhz$/), { busy_mhz: "while busy", average_mhz: "over all" });
 
   // These two are no rates over time in the table, so a plain mean of them would be wrong.
@@ -88,11 +89,14 @@ function planCharts(steps) {
         : row[at("wakeups_per_s")] * row[column] / (row[at("wakeups")] || 1);
     wakeups.push({ column: rate, label: "the app’s", colour: SERIES_COLOURS[1] });
   }
+  // A total of one meter would hide under it.
+  if (meters.length === 2 && rows.every(row => row[meters[0].column] === row[meters[1].column]))
+    meters.splice(0, 2, { ...meters[1], colour: meters[0].colour });
   for (const one of speeds.filter(({ column }) => names[column] === "busy_mhz"))
     one.weight = row => row[at("average_mhz")] / row[one.column] || 0;
 
   return [
-    { title: "Power", unit: "W", series: relabel(take(/_w$/), { power_w: "total" }), height: 150 },
+    { title: "Power", unit: "W", series: meters, height: 150 },
     { title: "Wake-ups", unit: "per second", series: wakeups, filled: true },
     { title: "CPU time", unit: "%", series: [...busy, ...states], stacked: true, top: 100 },
     { title: "Each CPU", unit: "% busy", isLoad: true, series: busy },

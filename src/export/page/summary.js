@@ -79,5 +79,5 @@ function showAdvice(section, { table: { advice } }) {
 
   section.append(make("div", {}, make("div.panels", {}, cards), later.length && more,
     remark(advice.omitted && `${counted(advice.omitted, "lesser finding")} did not fit this file.`),
-    remark(advice.note)));
+    make("p", {}, make(cards.length ? "small" : "span.muted", {}, advice.note))));
 }
