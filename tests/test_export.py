@@ -18,7 +18,7 @@ import pytest
 from composed import APP, COUNTER, EDGE, SAMPLE, Composed, ns
 from planted_run import (FORMULAS, FUNCTIONS, NAMES, RESUME, STACKS, STATES, Count, PlantedRun,
                          Recording, bits)
-from product import POWERPROF, SYNTHESIZE, powerprof, report_names, run, wait_until
+from product import POWERPROF, SYNTHESIZE, only, powerprof, report, report_names, run, wait_until
 
 FORMATS = ("csv", "perfetto", "folded", "html")
 RANGES = ((0, 6), (0.3217, 4.25), (2.6, 3.4))
@@ -181,9 +181,10 @@ def test_a_flame_graph_tool_draws_the_planted_weights(planted, low, high):
     assert wakeups["a:b,c"] == sum(NAMES[nap.tid - APP] == "a;b,c" for nap in woken)
 
     joules = flame_graph(count, "joules")
-    read = sum(count.measured(start, end) for start, end, _ in planted.joules)
     assert joules["all"] == pytest.approx(1e6 * count.joules(), abs=50)
-    assert joules["(baseline)"] == pytest.approx(4 * read / 1000, rel=0.02)
+    processes = report("processes", *count.options[1:])
+    for name in ("(baseline)", "app", "grüße"):
+        assert joules[name] == pytest.approx(1e6 * only(processes, process=name)["joules"], abs=5)
 
 
 def test_without_samples_the_stacks_are_threads_and_joules_are_refused():

@@ -11,10 +11,11 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 
 from composed import APP, Composed
 from planted_run import FUNCTIONS, MARKUP, NAMES, STATES, Count, PlantedRun, crowd
-from product import PLANT, POWERPROF, powerprof, report, summary
+from product import PLANT, POWERPROF, powerprof, report, summary, wait_until
 from rig import Guest
 
 FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -50,6 +51,10 @@ class Page:
     def in_view(self):
         """The seconds, joules and wake-ups that the timeline states."""
         return [number(text) for text in self.texts(".selection b")]
+
+    def legend(self):
+        return {both.removesuffix(value): value for both, value in zip(
+            self.texts(".chart .legend > :has(b)"), self.texts(".chart .legend b"))}
 
     def colours_drawn(self):
         return self.browser.execute_script("""
@@ -101,6 +106,7 @@ def test_the_figures_are_the_planted_ones(page, planted, low, high):
     assert number(page.figures()["Measured"]) == shown(seconds)
     assert page.in_view() == [shown(seconds), shown(count.joules()), wakeups]
     assert sum(map(number, page.column("count"))) == wakeups
+    assert page.legend()["all"] == page.figures()["Wake-ups"]
 
     widths = page.browser.execute_script("""
         const bar = document.querySelectorAll(".bar")[1];
@@ -129,7 +135,24 @@ def test_zooming_states_the_figures_of_what_is_in_view(page, planted):
     assert page.in_view() == everything
     ActionChains(page.browser, 0).move_to_element(plot).click_and_hold().move_by_offset(100, 0) \
         .move_by_offset(200, 0).release().perform()
-    assert check_the_view() == pytest.approx((2.9, 4.5), abs=0.15)
+    low, high = check_the_view()
+    assert (low, high) == pytest.approx((2.9, 4.5), abs=0.15)
+    ActionChains(page.browser, 0).key_down(Keys.SHIFT).drag_and_drop_by_offset(plot, 300, 0) \
+        .key_up(Keys.SHIFT).perform()
+    wait_until(lambda: check_the_view()[0] < low)
+    assert check_the_view() == pytest.approx((low - 0.4, high - 0.4), abs=0.05)
+
+
+def test_the_pointer_reads_the_charts(page, planted):
+    page.open("-r", planted.result)
+    plot = page.find(".plot")
+    # From the middle of the plot to the middle of the pause.
+    ActionChains(page.browser, 0).move_to_element(plot).move_by_offset(-20, 0).perform()
+    assert set(page.legend().values()) == {"–"}
+    ActionChains(page.browser, 0).move_by_offset(300, 0).perform()
+    assert page.legend()["requested"] == "800"
+    ActionChains(page.browser, 0).move_by_offset(-500, 0).perform()
+    assert page.legend()["requested"] == "2,400"
 
 
 def test_tables_sort_and_filter(page, planted):
@@ -223,8 +246,7 @@ def test_a_run_on_the_board_has_every_chart(page, tmp_path):
         "Power", "Wake-ups", "CPU", "Each", "Frequency", "Achieved"]
     assert all(page.colours_drawn())
     assert len(page.texts("#residency h3")) == 5
-    legends = dict(zip(page.texts(".chart .legend > :has(b)"), page.texts(".chart .legend b")))
-    means = {label.removesuffix(value): number(value) for label, value in legends.items()}
+    means = {label: number(value) for label, value in page.legend().items()}
     figures = summary("result")
     assert [means["total"], means["all"], means["busy"]] == [
         shown(figures[name]) for name in ("average_w", "wakeups_per_s", "busy_percent")]

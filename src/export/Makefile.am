@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
+dist_man_MANS += man/powerprof-export.1
 powerprof_SOURCES += src/cli/export.c src/cli/export.h
 src_libcore_a_SOURCES += \
 	src/analysis/spool.c \

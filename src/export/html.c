@@ -28,7 +28,9 @@ static void put_why(FILE *out, const char *name, char *why)
 
 static void put_about(const struct export_job *job, const struct catalog *catalog, FILE *out)
 {
-	static const char *const keys[] = { "host", "kernel", "machine", "types", "app" };
+	static const char *const keys[] = {
+		"host", "kernel", "machine", "types", "app", "imported"
+	};
 	AUTO_FREE char *path = realpath(job->search.result, NULL);
 
 	fprintf(out, "\"about\":{\"cpus\":%u,\"from_s\":%.9f,\"to_s\":%.9f,\"whole_s\":%.9f",

@@ -27,7 +27,7 @@ bool json_keep(FILE *out, long element, long limit);
 /* An object with as many of the first rows as end before "limit", and the sums of the others. */
 void json_table(FILE *out, const char *name, const struct table *table, long limit);
 
-/* Adds the members "step_s", "timeline" and "load". */
+/* Adds the members "step_s", "timeline", "load" and "seen". */
 char *html_timeline(struct export_job *job, FILE *out);
 
 #endif

@@ -61,6 +61,20 @@ static void put_load(FILE *out, const struct load *load)
 	fputs("]}", out);
 }
 
+/* In 10,000ths, how much of each step the CPUs were seen for: their figures are over that. */
+static void put_seen(FILE *out, const struct fold *fold)
+{
+	for (size_t i = 0; i < slices_count(&fold->slices); i++) {
+		struct stretch stretch = stretch_of_slice(fold, i);
+		struct figures figures;
+
+		figures_compute(&figures, &stretch);
+		fprintf(out, "%s%.0f", i ? "," : "[",
+			1e4 * fmin(fmax(ratio(figures.watched_s, figures.duration_s), 0), 1));
+	}
+	fputc(']', out);
+}
+
 /* One, two or five times a power of ten. */
 static uint64_t choose_step(struct export_job *job)
 {
@@ -98,7 +112,7 @@ char *html_timeline(struct export_job *job, FILE *out)
 	struct fold fold;
 	char *error;
 
-	_Static_assert(LOAD_ROWS * (MOST_STEPS + 20) < LOAD_BYTES, "the load must fit");
+	_Static_assert((LOAD_ROWS + 6L) * (MOST_STEPS + 20) < LOAD_BYTES, "the load must fit");
 	load.steps = (job->end - job->begin - 1) / load.step + 1;
 	options.step = load.step;
 	options.observer = &load.observer;
@@ -110,6 +124,8 @@ char *html_timeline(struct export_job *job, FILE *out)
 		table_release(&table);
 		fputs(",\n\"load\":", out);
 		put_load(out, &load);
+		fputs(",\n\"seen\":", out);
+		put_seen(out, &fold);
 	}
 	for (size_t row = 0; row < LOAD_ROWS; row++)
 		free(load.rows[row]);

@@ -72,7 +72,7 @@ static char *beside(const char *path, const char *name)
 	return xasprintf("%.*s%s", (int)(basename(path) - path), path, name);
 }
 
-static bool belongs_to_result(const char *path)
+bool belongs_to_result(const char *path)
 {
 	AUTO_FREE char *recording = beside(path, RECORDING_NAME);
 	AUTO_FREE char *above = beside(path, "../" RECORDING_NAME);

@@ -8,6 +8,9 @@
 
 #include "sdk/base.h"
 
+/* Whether writing this file would change a result. */
+bool belongs_to_result(const char *path);
+
 /* Makes the folder if it is not there. */
 char *staging_add_folder(const char *path);
 /* "-" is standard output. That, a device and a pipe are written directly. */

@@ -2,11 +2,12 @@
 // The timeline's numbers: which columns make a chart, and their means over a range of steps.
 
 class Steps {
-  constructor({ timeline, step_s: step, about }) {
+  constructor({ timeline, step_s: step, seen, about }) {
     this.rows = timeline.rows;
     this.names = timeline.columns.map(column => column.name);
     this.seconds = this.names.indexOf("seconds");
     this.step = step;
+    this.seen = seen;
     this.begin = about.from_s;
     this.end = Math.min(about.to_s, this.begin + step * this.rows.length);
   }
@@ -30,12 +31,13 @@ class Steps {
     return known.length ? sum(known) : null;
   }
 
-  // By the time measured in each step, times its "weight" column if there is one.
+  // By the time measured in each step, times the series' own weight if it has one.
   mean({ column, weight }, [first, end]) {
     let total = 0, seconds = 0;
 
-    for (const row of this.rows.slice(first, end)) {
-      const share = row[column] === null ? 0 : row[this.seconds] * (weight ? weight(row) : 1);
+    for (let i = first; i < Math.min(end, this.rows.length); i++) {
+      const row = this.rows[i];
+      const share = row[column] === null ? 0 : row[this.seconds] * (weight ? weight(row, i) : 1);
 
       total += row[column] * share;
       seconds += share;
@@ -80,7 +82,7 @@ function planCharts(steps) {
   const meters = relabel(take(/_w$/), { power_w: "total" });
   const speeds = relabel(take(/_mhz$/), { busy_mhz: "while busy", average_mhz: "over all" });
 
-  // These two are no rates over time in the table, so a plain mean of them would be wrong.
+  // The table has the app's as a count.
   for (const { column } of take(/^app_wakeups$/)) {
     const rate = names.push("app_wakeups_per_s") - 1;
 
@@ -89,11 +91,13 @@ function planCharts(steps) {
         : row[at("wakeups_per_s")] * row[column] / (row[at("wakeups")] || 1);
     wakeups.push({ column: rate, label: "the app’s", colour: SERIES_COLOURS[1] });
   }
+  for (const one of [...wakeups, ...busy, ...states])
+    one.weight = (_, index) => steps.seen[index];
+  for (const one of speeds.filter(({ column }) => names[column] === "busy_mhz"))
+    one.weight = row => row[at("average_mhz")] / row[one.column] || 0;
   // A total of one meter would hide under it.
   if (meters.length === 2 && rows.every(row => row[meters[0].column] === row[meters[1].column]))
     meters.splice(0, 2, { ...meters[1], colour: meters[0].colour });
-  for (const one of speeds.filter(({ column }) => names[column] === "busy_mhz"))
-    one.weight = row => row[at("average_mhz")] / row[one.column] || 0;
 
   return [
     { title: "Power", unit: "W", series: meters, height: 150 },

@@ -33,7 +33,7 @@ function describeRun(figure, about) {
   return [
     about.host, about.cpus && counted(about.cpus, "CPU"),
     about.kernel && `Linux ${about.kernel} ${about.machine ?? ""}`,
-    about.types && `-collect ${about.types}`,
+    about.imported ? "imported" : about.types && `-collect ${about.types}`,
     figure.start_epoch_s && start && `${start.slice(0, 19).replace("T", " ")} UTC`,
     about.to_s - about.from_s < about.whole_s &&
       `only ${brief(about.from_s)} to ${brief(about.to_s)} s of ${brief(about.whole_s)} s`,

@@ -45,8 +45,8 @@ class Timeline {
     return sentences(
       "Drag or Ctrl+scroll to zoom, Shift+drag to pan, double-click to see all.",
       "Legends give the mean in view, or at the pointer.",
-      `The finest step in this file is ${step < 1 ? `${+(1000 * step).toFixed(3)} ms` : `${step} s`};`,
-      "export with -time-filter for finer ones.",
+      `This file has steps of ${step < 1 ? `${+(1000 * step).toFixed(3)} ms` : `${step} s`};`,
+      "an export with -time-filter can have finer ones.",
       this.pauses.length && "Grey is paused.",
       timeline.omitted_columns && `${fixed(timeline.omitted_columns)} more series did not fit.`,
       timeline.omitted && `${counted(timeline.omitted, "later step")} did not fit.`,
