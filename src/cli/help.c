@@ -10,25 +10,26 @@ int run_help(const struct arguments *arguments)
 	fputs("powerprof: where the joules went, and what woke the CPUs. More: man powerprof\n"
 	      "Start with: sudo powerprof -collect sleep -- myapp\n"
 	      "\n"
-	      "powerprof -collect sleep|frequency|energy|hotspots|devices|all [-- APP ARGS]\n"
-	      "  -r DIR (default r000, r001, ...)  -d SEC  -interval MS  -live  -q\n"
+	      "-collect sleep|frequency|energy|hotspots|devices|all [-- APP ARGS]\n"
+	      "  -r DIR (default r000, r001, ...)  -d SEC  -interval MS  -live  -repeat N  -q\n"
 	      "  -target-pid N  -target-process NAME  -target-cgroup PATH  -run-as USER\n"
 	      "  -knob enable-stack-collection=true      the source line of each wake-up\n"
-	      "  -plugin NAME  -require energy|wakeups  -start-paused  -resume-after SEC\n"
-	      "\n"
-	      "powerprof -report NAME [-r DIR] [options]     without -r, the newest result\n",
+	      "  -target-system ssh:HOST|android: [-detach]      and later -fetch\n"
+	      "  -budget 'METRIC<=VALUE' [-baseline DIR]         exit 3 on a miss\n"
+	      "-report NAME [-r DIR [-r DIR]]     the newest result, one, or what changed\n",
 	      stdout);
 	for (size_t i = 0; i < report_count; i++)
 		append_text(&names, " ", reports[i].name);
 	text_print_wrapped(stdout, "  NAME: ", names);
 	fputs("  -group-by COL[,COL]  -filter COL=V|COL!=V  -time-filter A:B  -limit N\n"
-	      "  -sort-asc COL  -sort-desc COL  -format text|csv|json  -report-output FILE\n"
-	      "  -source-object function=NAME  -skip-frames REGEX\n"
-	      "\n"
-	      "powerprof -live | -view DIR     the screen: live, or on a result\n"
-	      "powerprof -command pause|resume|stop|status|mark[=LABEL] [-r DIR]\n"
-	      "powerprof -finalize [-r DIR] [-search-dir DIR]...     name the code again\n"
-	      "powerprof -check                what can be measured, and how to get the rest\n",
+	      "  -sort-asc COL  -sort-desc COL  -format text|csv|json  -o FILE\n"
+	      "-compare 'CMD A' 'CMD B'           which takes less time, energy and wake-ups\n"
+	      "-live | -view DIR                  the screen: live, or on a result\n"
+	      "-export csv|perfetto|folded|html -o FILE  |  -metrics-file FILE\n"
+	      "-import FILE                       ftrace, Perfetto, perf.data, a meter's CSV\n"
+	      "-command pause|resume|stop|status|mark[=LABEL]  |  -finalize [-search-dir DIR]\n"
+	      "-boot enable|disable|status        collect the next boot\n"
+	      "-check                             what can be measured, and how to get the rest\n",
 	      stdout);
 	return output_close(stdout, arguments);
 }
