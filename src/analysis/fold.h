@@ -29,6 +29,8 @@ struct fold_options {
 	uint64_t range_from, range_to; /* from the start of the run; "range_to" may be FOREVER */
 	uint64_t step;		       /* 0 is the collection's interval */
 	bool machine_wide;	       /* tell no CPUs, threads or causes apart */
+	bool without_tasks;	       /* tell no threads or causes apart */
+	bool tasks_anywhere;	       /* count each thread and cause on CPU 0, wherever it was */
 	bool attribute;		       /* work out whose energy it was */
 	bool spooled;		       /* keep the slices of SLICE_BY_STEP in a temporary file */
 	struct fold_observer *observer;
@@ -65,8 +67,12 @@ char *fold_result(struct fold *fold, const struct fold_options *options, const c
 static inline struct tally_key fold_key(const struct fold *fold, enum tally_kind kind,
 					unsigned int cpu, uint32_t index, const void *subject)
 {
-	return fold->options.machine_wide ? tally_key(kind, 0, index, NULL)
-					  : tally_key(kind, cpu, index, subject);
+	const struct fold_options *options = &fold->options;
+
+	if (options->machine_wide)
+		return tally_key(kind, 0, index, NULL);
+	return tally_key(kind, subject && options->tasks_anywhere ? 0 : cpu, index,
+			 options->without_tasks ? NULL : subject);
 }
 
 static inline void fold_tell_sleep(const struct fold *fold, const struct pp_record *sleep,

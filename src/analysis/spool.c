@@ -75,7 +75,7 @@ static void store(struct spool *spool, const struct slot *slot)
 	struct part part = { 0 };
 
 	for (size_t i = 0; i < SPOOL_PAGE; i++)
-		part.count += HASH_COUNT(slot->tallies[i].entries);
+		part.count += tally_count(&slot->tallies[i]);
 	if (part.count && !spool->file && !spool->error)
 		open_file(spool);
 	if (!part.count || spool->error)

@@ -32,17 +32,18 @@ static void write_clocks(struct trace *trace)
 static void write_system(struct trace *trace)
 {
 	const char *release = catalog_info(trace->catalog, "kernel");
-	struct message *system;
-	size_t names;
+	struct message *system = packet_open(trace, PERFETTO_PACKET_SYSTEM_INFO, 0);
 
-	if (!release)
-		return;
-	system = packet_open(trace, PERFETTO_PACKET_SYSTEM_INFO, 0);
-	names = open_nested(system, PERFETTO_SYSTEM_UTSNAME);
-	put_text(system, PERFETTO_UTSNAME_SYSNAME, "Linux");
-	put_text(system, PERFETTO_UTSNAME_RELEASE, release);
-	put_text(system, PERFETTO_UTSNAME_MACHINE, catalog_info(trace->catalog, "machine"));
-	close_nested(system, names);
+	if (release) {
+		size_t names = open_nested(system, PERFETTO_SYSTEM_UTSNAME);
+
+		put_text(system, PERFETTO_UTSNAME_SYSNAME, "Linux");
+		put_text(system, PERFETTO_UTSNAME_RELEASE, release);
+		put_text(system, PERFETTO_UTSNAME_MACHINE, catalog_info(trace->catalog, "machine"));
+		close_nested(system, names);
+	}
+	if (trace->catalog->cpu_end)
+		put_number(system, PERFETTO_SYSTEM_NUM_CPUS, trace->catalog->cpu_end);
 	packet_close(trace);
 }
 
