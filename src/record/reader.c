@@ -22,18 +22,22 @@ struct reader {
 /* Moves *offset to the next intact header, or to where one may yet be written. */
 static bool find_header(struct reader *reader, off_t *offset, struct chunk_header *header)
 {
-	uint8_t *bytes = reader->payload;
+	uint8_t *bytes = reader->payload, *end;
 
 	for (size_t wanted = CHUNK_HEADER_SIZE;; wanted = SEARCH_BYTES) {
 		ssize_t length = pread(reader->fd, bytes, wanted, *offset);
 
 		if (length < CHUNK_HEADER_SIZE)
 			return false;
-		for (ssize_t at = 0; at <= length - CHUNK_HEADER_SIZE; at++, ++*offset)
-			if (bytes[at] == CHUNK_MAGIC[0] &&
-			    chunk_header_decode(header, bytes + at) &&
-			    header->payload_size <= MAX_PAYLOAD_BYTES)
+		end = bytes + length - CHUNK_HEADER_SIZE + 1;
+		for (const uint8_t *at = bytes; (at = memchr(at, CHUNK_MAGIC[0], end - at)); at++) {
+			if (chunk_header_decode(header, at) &&
+			    header->payload_size <= MAX_PAYLOAD_BYTES) {
+				*offset += at - bytes;
 				return true;
+			}
+		}
+		*offset += end - bytes;
 	}
 }
 
