@@ -94,6 +94,43 @@ def test_links_that_the_app_plants_in_its_result_lead_nowhere(home, name):
     assert {Path(path).stat().st_uid for path in ("roots", "roots/file")} == {0}
 
 
+@pytest.mark.parametrize("options", [("-collect", "hotspots"), ("-collect", "sleep", "-repeat", 2)])
+def test_an_app_that_swaps_its_result_for_a_link_has_root_write_nothing_there(home, options):
+    os.mkdir("roots")
+    powerprof(*options, "-r", "result", "--", "sh", "-ec",
+              "./plant spin app -1 20; [ -e moved ] || { mv result moved; ln -s roots result; }; "
+              "ls roots >>seen", check=False, **UNDER_SUDO)
+    assert os.listdir("roots") == [] and Path("seen").read_text() == ""
+
+
+@pytest.mark.parametrize("command", [
+    "-collect sleep -repeat 2 -warmup 1 -- true", "-compare true true -repeat 2",
+    "-import log.csv", "-collect hotspots -- ./plant spin app -1 20"])
+def test_under_sudo_all_of_any_result_is_the_users_alone(home, command):
+    Path("log.csv").write_text("time,W\n0,1\n1,1\n")
+    powerprof("-r", "result", *command.split(), **UNDER_SUDO)
+    if Path("result/recording").exists():
+        powerprof("-import", "log.csv", "-r", "result", "-domain", "wall", "-time-offset", 0,
+                  **UNDER_SUDO)
+    for path in (Path("result"), *Path("result").rglob("*")):
+        assert (path.stat().st_uid, path.stat().st_mode & 0o77) == (NOBODY, 0), path
+
+
+@pytest.mark.parametrize("link, command", [
+    ("out.prom", "-metrics-file out.prom -d 0.1"),
+    ("result/symbols", "-finalize -r result"),
+    ("result/recording.new", "-import log.csv -r result -time-offset 0"),
+    ("new", "-import log.csv -r new"),
+    ("new", "-collect sleep -repeat 2 -r new -- true")])
+def test_root_writes_through_no_link_that_waits_for_a_file_of_its_own(home, link, command):
+    shutil.copytree(SOURCE / "tests/results/all", "result", ignore=lambda *_: ["symbols"])
+    Path("log.csv").write_text("time,W\n0,1\n1,1\n")
+    os.mkdir("roots")
+    os.symlink(home / ("roots" if link == "new" else "roots/file"), link)
+    assert powerprof(*command.split(), check=False, **UNDER_SUDO).returncode in (0, 1, 125)
+    assert os.listdir("roots") == []
+
+
 def test_a_folder_that_another_user_planted_is_refused_and_a_shared_one_stays_shared():
     run("sh", "-ec", "mkdir -m 1777 shared empty; mkdir shared/result; chown nobody shared/result")
     done = powerprof("-collect", "sleep", "-r", "shared/result", "--", "true", check=False)
@@ -128,14 +165,52 @@ def capable(home):
     "-report summary -r closed/result",
     "-finalize -r closed/result",
     "-command status -r closed/result",
+    "-report summary -r open -r closed/result",
+    "-export csv -r closed/result -o out",
+    "-export csv -r open -o closed/open/file",
+    "-import closed/log.csv",
+    "-import log.csv -r closed/open/result",
+    "-budget wakeups<=+5% -r open -baseline closed/result",
+    "-collect sleep -budget wakeups<=+5% -baseline closed/result -q -- true",
+    "-collect sleep -repeat 2 -r closed/open/set -- true",
+    "-collect sleep -repeat 2 -- closed/plant spin app -1 1",
+    "-compare closed/plant true",
+    "-metrics-file closed/open/file -d 0.1",
 ])
 def test_file_capabilities_open_no_closed_folder(capable, command):
     shutil.copy("plant", "closed")
     shutil.copytree(SOURCE / "tests/results/all", "closed/result")
+    shutil.copytree(SOURCE / "tests/results/all", "open")
+    for log in ("log.csv", "closed/log.csv"):
+        Path(log).write_text("time,W\n0,1\n1,1\n")
     run("mkdir", "-m", "777", "closed/open")
     done = capable(*command.split())
-    assert done.returncode and not done.stdout and "Permission denied" in done.stderr
+    assert done.returncode and not done.stdout
+    assert re.search("Permission denied|that you can read", done.stderr)
     assert os.listdir("closed/open") == []
+
+
+@pytest.mark.parametrize("verb", ["enable", "disable", "start", "complete"])
+def test_file_capabilities_do_not_arm_a_boot(capable, verb):
+    done = capable("-boot", verb)
+    assert done.returncode == 1 and "needs root" in done.stderr
+
+
+def test_file_capabilities_last_through_repeats_and_reach_no_app(capable):
+    done = capable("-q", "-collect", "sleep", "-require", "wakeups", "-repeat", 2, "--", "sh", "-ec",
+                   "grep ^Cap[PEA] /proc/self/status; ./powerprof -command mark")
+    assert done.returncode == 0 and done.stdout.split()[1::2] == ["0" * 16] * 6, done.stderr
+    assert summary("r000/run-002")["app_wakeups"] is not None
+
+
+@pytest.mark.parametrize("action", ["-check", "-fetch", "-collect sleep -- true"])
+def test_file_capabilities_ignore_the_users_ssh_and_lend_nothing_to_any(capable, home, action):
+    Path("ssh").write_text("#!/bin/sh\n/bin/grep ^CapPrm /proc/$$/status /proc/$PPID/status >seen")
+    os.chmod("ssh", 0o755)
+    capable("-target-system", "ssh:stand-in", *action.split(),
+            env={"PATH": str(home), "POWERPROF_SSH": ": >smuggled; false"})
+    assert not Path("smuggled").exists()
+    assert Path("seen").read_text().split()[1::2] == ["0" * 16] * 2
 
 
 def test_file_capabilities_copy_no_binary_that_the_user_cannot_read(capable, background):
