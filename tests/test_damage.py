@@ -3,17 +3,15 @@
 
 import json
 import random
-import struct
 import time
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
+from crafted import header
 from product import (PLANT, POWERPROF, SYNTHESIZE, planted, powerprof, report, run, start, summary,
                      total)
-
-HEADER = struct.Struct("<4sBBBxIIQQQ")
 
 
 def test_kill_9_costs_at_most_the_last_second(provider, background):
@@ -104,12 +102,7 @@ def test_a_result_joined_to_itself_does_not_count_twice(whole):
 
 
 def test_a_newer_major_version_is_refused_by_name(whole):
-    header = bytearray(whole[0][:HEADER.size])
-    header[4] = 9
-    checksum = 2166136261
-    for byte in header:
-        checksum = (checksum ^ byte) * 16777619 % 2**32
-    rows, messages = open_as(header + struct.pack("<I", checksum) + whole[0][HEADER.size + 4:])
+    rows, messages = open_as(header(0, 0, major=9) + whole[0])
     assert rows is None and "format 9.0" in messages
 
 

@@ -51,16 +51,22 @@ static void count_damage(struct record_sink *sink, __attribute__((unused)) uint6
 	container_of(sink, struct checker, sink)->damaged++;
 }
 
+static void read_into(struct checker *checker)
+{
+	AUTO_FREE char *error = NULL;
+	struct reader *reader = reader_open(folder, &error);
+
+	while (reader && reader_step(reader, &checker->sink))
+		continue;
+	reader_close(reader);
+}
+
 static struct checker read_back(bool may_skip)
 {
 	struct checker checker = { { check_record, ignore_watermark, count_damage, NULL },
 				   .may_skip = may_skip };
-	AUTO_FREE char *error = NULL;
-	struct reader *reader = reader_open(folder, &error);
 
-	while (reader && reader_step(reader, &checker.sink))
-		continue;
-	reader_close(reader);
+	read_into(&checker);
 	return checker;
 }
 
@@ -144,12 +150,33 @@ TEST(a_flipped_bit_is_noticed_and_costs_one_chunk)
 	}
 }
 
+static void count_record(struct record_sink *sink,
+			 __attribute__((unused)) const struct pp_record *record)
+{
+	container_of(sink, struct checker, sink)->seen++;
+}
+
+TEST(records_that_pack_to_nothing_are_not_taken_for_a_bomb)
+{
+	const size_t count = 4UL * FREE_EXPANSION_BYTES / RECORD_WEIGHT;
+	struct writer *writer = writer_new(open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600));
+	struct checker checker = { .sink = { count_record, ignore_watermark, count_damage } };
+
+	for (size_t i = 0; i < count; i++)
+		writer_add(writer, &(struct pp_record){ PP_RECORD_SAMPLE, .time = 1 });
+	writer_flush(writer, 1);
+	assert_int_equal(writer_close(writer), 0);
+	read_into(&checker);
+	assert_int_equal(checker.seen, count);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_record_survives),
 		cmocka_unit_test(any_cut_gives_a_beginning),
 		cmocka_unit_test(a_flipped_bit_is_noticed_and_costs_one_chunk),
+		cmocka_unit_test(records_that_pack_to_nothing_are_not_taken_for_a_bomb),
 	};
 	int failed;
 

@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Input past the limits of docs/limits.md, under a cap on memory and CPU time."""
+
+import gzip
+import os
+import re
+import resource
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+
+from crafted import (EDGE, INFO, MARK, NOTE, SAMPLE, SECOND, SLEEP, STACK_USE, SUSPEND, Record,
+                     header, pack, payload, varint, write_result)
+from product import SOURCE, powerprof, report, summary
+
+CAPS = {resource.RLIMIT_AS: 600 << 20, resource.RLIMIT_CPU: 5, resource.RLIMIT_FSIZE: 50 << 20}
+
+
+def capped(*arguments):
+    def cap():
+        for what, most in CAPS.items():
+            resource.setrlimit(what, (most, most))
+
+    done = powerprof(*arguments, check=False, preexec_fn=cap)
+    assert done.returncode in (0, 1, 2), done.stderr
+    assert "out of memory" not in done.stderr and "File too large" not in done.stderr
+    return done
+
+
+def test_a_result_that_is_written_from_the_manual_alone_opens():
+    write_result("result", [payload([Record(SAMPLE, (0, 50), end=11 * SECOND),
+                                     Record(EDGE, (MARK,), ("late",), 9 * SECOND, 9 * SECOND)])])
+    assert (summary("result")["average_w"], summary("result")["complete"]) == (5, 1)
+    assert [row["phase"] for row in report("phases", "result")] == ["(start)", "late"]
+
+
+@pytest.mark.parametrize("record, count", [
+    (Record(SUSPEND, (1,)), 100_000), (Record(INFO, texts=("key", "x" * 16000)), 60),
+    (Record(SLEEP, (0, 1, 2, 5), end=2 * SECOND), 50_000)], ids=["records", "texts", "sleeps"])
+def test_a_small_file_that_unpacks_to_gigabytes_counts_as_damaged(record, count):
+    write_result("result", [payload([record] * count)] * 1500)
+    assert Path("result/recording").stat().st_size < 400_000
+    done = capped("-report", "summary")
+    assert "damaged" in done.stderr and "complete" in done.stdout
+
+
+# A zstd frame's magic, then a header that claims an exabyte.
+HUGE_FRAME = b"\x28\xb5\x2f\xfd\xe0" + struct.pack("<Q", 10**18) + b"\x01\0\0"
+
+
+@pytest.mark.parametrize("chunk", [
+    lambda: HUGE_FRAME * 3,
+    lambda: pack(bytes(2**20 + 1), b"", b""),
+    lambda: bytes(2**22 + 1),
+    lambda: payload([Record(NOTE, texts=("x" * 16385,))]),
+    lambda: payload([Record(SLEEP, cpu=8192)]),
+    lambda: pack(bytes([NOTE]) + b"\xff" * 100_000, b"", b""),
+], ids=["claimed size", "frame", "payload", "text", "cpu", "endless number"])
+def test_a_chunk_past_a_limit_costs_only_itself(chunk):
+    write_result("result", [chunk(), payload([Record(SAMPLE, (0, 50), end=11 * SECOND)])])
+    assert "damaged" in capped("-report", "summary").stderr
+    assert summary("result")["energy_j"] == 50
+
+
+def test_a_gigabyte_of_nothing_after_a_header_that_claims_more_is_no_result():
+    os.mkdir("result")
+    Path("result/recording").write_bytes(header(0, 2**32 - 1))
+    os.truncate("result/recording", 10**9)
+    assert "no readable data" in capped("-report", "summary").stderr
+
+
+@pytest.mark.parametrize("seconds, command", [
+    (86400, "-report timeline"), (3e9, "-report timeline"), (3e9, "-export csv -o out")])
+def test_too_many_rows_are_refused_before_any_is_made(seconds, command):
+    end = int(seconds) * SECOND
+    write_result("result", [payload([Record(SLEEP, end=end), Record(SAMPLE, (0, 1), end=end)])],
+                 seconds)
+    done = capped(*command.split())
+    assert done.returncode == 1 and "longer -interval" in done.stderr
+    assert os.listdir() == ["result"]
+
+
+def test_many_threads_and_many_losses_cost_their_sum_and_not_their_product():
+    write_result("result", [payload(Record(STACK_USE, (tid, 0, 1)) for tid in range(1, 30_000)),
+                            payload([Record(STACK_USE)] * 100_000)])
+    assert capped("-report", "wakeups").returncode == 0
+
+
+EVENT = b" <idle>-0 [000] d..1 5.000000: cpu_idle: state=1 cpu_id=0\n"
+LONG = 20 << 20
+
+
+def field(number, data):
+    return varint(number << 3 | 2) + varint(len(data)) + data
+
+
+# A packet with a time, so that what follows is taken for a Perfetto trace.
+PACKET = field(1, b"\x40\x01\x50\x01")
+HOSTILE = {
+    "endless line of a trace": (lambda: b"# tracer: nop\n" + EVENT + b"x" * LONG, "line"),
+    "endless row": (lambda: b"time,W\n0,1\n1," + b"1" * LONG, "256"),
+    "endless quote": (lambda: b'time,W\n0,1\n1,"' + b"1\n" * LONG, "256"),
+    "endless cells": (lambda: b"time,W\n0,1\n" + b"," * LONG, "16384"),
+    "a log of decades": (lambda: b"time (s),W\n0,1\n1,1\n9e8,1\n", "years"),
+    "a packet of an exabyte": (lambda: PACKET * 9 + b"\x0a" + varint(10**18) + PACKET, "limit"),
+    "packed packets": (lambda: PACKET * 9 + field(1, field(50, zlib.compress(bytes(2 * LONG)))),
+                       "limit"),
+    "perf.data of an exabyte": (
+        lambda: b"PERFILE2" + struct.pack("<8Q", 104, 144, 104, *[10**18] * 5) + bytes(4096),
+        "damaged|cut off"),
+    "a gigabyte of zeros": (lambda: gzip.compress(bytes(LONG)) * 50, "no trace|power log|no text"),
+}
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_a_file_past_an_importers_limit_is_refused_and_leaves_nothing(name):
+    content, message = HOSTILE[name]
+    Path("file").write_bytes(content())
+    done = capped("-import", "file")
+    assert done.returncode == 1 and re.search(message, done.stderr), done.stderr
+    assert os.listdir() == ["file"]
+
+
+@pytest.mark.parametrize("options, status", [
+    (("-limit", "9" * 30), 2), (("-interval", "1e400"), 2), (("-time-filter", "1e30:"), 2),
+    (("-group-by", "cpu," * 30_000 + "cpu"), 0), (("-filter", "cause=" + "x" * 100_000), 0),
+    (("-sort-asc", "count," * 20_000 + "count"), 0), (("-r", "@@" * 60_000), 1),
+    (("-r", "{at}" * 30_000), 1), (("-filter", "cpu=1") * 1000, 0)], ids=lambda x: str(x)[:30])
+def test_an_option_of_any_size_works_or_is_refused(options, status):
+    result = () if "-r" in options else ("-r", SOURCE / "tests/results/all")
+    assert capped("-report", "wakeups", *result, *options).returncode == status
