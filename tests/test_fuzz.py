@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from fuzz.sanitized import build_fuzzers, fuzz, targets
+from fuzz.sanitized import build, fuzz, targets
 
 
 @pytest.fixture(scope="module", autouse=True)
 def fuzzers():
-    build_fuzzers()
+    build("fuzzers")
 
 
 @pytest.mark.parametrize("name", targets())

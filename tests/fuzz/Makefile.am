@@ -2,7 +2,7 @@
 # "make fuzzers" needs the compiler and flags that tests/fuzz/sanitized.py configures.
 
 FUZZERS = tests/fuzz/chunk tests/fuzz/control tests/fuzz/import tests/fuzz/options \
-	tests/fuzz/recording
+	tests/fuzz/recording tests/fuzz/remote
 EXTRA_PROGRAMS = $(FUZZERS)
 CLEANFILES += $(FUZZERS)
 EXTRA_DIST += tests/results tests/fuzz/inputs \
@@ -29,6 +29,9 @@ tests_fuzz_options_LDFLAGS = $(WITH_LIBFUZZER)
 tests_fuzz_recording_SOURCES = tests/fuzz/recording.c $(HARNESS)
 tests_fuzz_recording_LDADD = $(FUZZ_LIBS)
 tests_fuzz_recording_LDFLAGS = $(WITH_LIBFUZZER)
+tests_fuzz_remote_SOURCES = tests/fuzz/remote.c $(HARNESS)
+tests_fuzz_remote_LDADD = $(FUZZ_LIBS)
+tests_fuzz_remote_LDFLAGS = $(WITH_LIBFUZZER)
 
 fuzzers: $(FUZZERS)
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .sanitized import OPTIONS, SANITIZED, build, build_fuzzers, fuzz, targets
+from .sanitized import OPTIONS, SANITIZED, build, fuzz, targets
 
 # These use guests, valgrind or builds of their own, or run the program where ASan cannot start.
 NOT_UNDER_SANITIZERS = ["apwr", "arm64", "board", "energy", "fuzz", "install", "limits",
@@ -18,7 +18,7 @@ def fuzz_targets(arguments: list[str]) -> int:
     seconds = arguments.pop() if arguments and arguments[-1].isdigit() else "60"
     if not set(arguments) <= set(targets()):
         sys.exit(f"fuzz: the targets are {', '.join(targets())}")
-    build_fuzzers()
+    build("fuzzers")
     for name in arguments or targets():
         done = fuzz(name, SANITIZED / "corpus" / name, f"-max_total_time={seconds}")
         lines = done.stderr.splitlines()
@@ -31,8 +31,7 @@ def fuzz_targets(arguments: list[str]) -> int:
 
 def sanitize(arguments: list[str]) -> int:
     """Findings go to files: a test may expect the program to fail, and would hide one."""
-    build("all")
-    build("install", "test-programs")
+    build("test-programs")
     with tempfile.TemporaryDirectory() as logs:
         os.chmod(logs, 0o1777)
         options = {name: f"{value}:log_path={logs}/finding" for name, value in OPTIONS.items()}

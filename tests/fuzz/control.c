@@ -6,6 +6,7 @@
 #include "analysis/fold.h"
 #include "collect/session.h"
 #include "harness.h"
+#include "remote/spool.h"
 
 #include <poll.h>
 #include <sys/socket.h>

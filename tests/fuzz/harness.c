@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdarg.h>
 
 int powerprof_main(int argc, char **argv);
@@ -50,17 +49,6 @@ void put_file(const char *path, const void *data, size_t size)
 	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 
 	REQUIRE(write(fd, data, size) == (ssize_t)size);
-}
-
-static int remove_one(const char *path, __attribute__((unused)) const struct stat *status,
-		      __attribute__((unused)) int type, __attribute__((unused)) struct FTW *walk)
-{
-	return remove(path);
-}
-
-void remove_tree(const char *path)
-{
-	nftw(path, remove_one, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 static void require_text(const char *text, size_t size)
@@ -138,6 +126,7 @@ void read_result(uint32_t choice)
 		"-export perfetto -o trace -time-filter :20",
 		"-export csv -table sleeps -o output",
 		"-export folded -weight wakeups -o output",
+		"-export html -o output",
 		"-export folded -o output",
 		"-report wakeups -r " RESULT,
 		"-report cstates -r " RESULT,

@@ -18,7 +18,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 void put_file(const char *path, const void *data, size_t size);
-void remove_tree(const char *path);
 
 /* Between these, the standard streams are kept. They must get nothing that drives a terminal. */
 void capture_begin(void);

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An input is a file to import. It must give a sound result, or a message and nothing else. */
+#include "import/import.h"
 #include "analysis/fold.h"
 #include "harness.h"
+#include "import/power_log/log.h"
+#include "remote/spool.h"
 #include "sdk/hash.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -32,22 +36,70 @@ static void restore_result(void)
 	put_file(RESULT "/" RECORDING_NAME, recording, size);
 }
 
+static void import_by_command(uint32_t choice)
+{
+	int status;
+
+	restore_result();
+	if (!(choice % 4) && !run_powerprof("-import input -r " RESULT " -time-offset 0.1")) {
+		require_sound_result();
+		return;
+	}
+	remove_tree(RESULT);
+	status = run_powerprof("-import input -r " RESULT);
+	REQUIRE(!status || (status == EXIT_FAILURE && access(RESULT, F_OK)));
+	if (status)
+		return;
+	require_sound_result();
+	read_result(choice / 4);
+}
+
+static void check_record(__attribute__((unused)) struct record_sink *sink,
+			 const struct pp_record *record)
+{
+	REQUIRE(record->cpu < PP_MAX_CPUS && record->kind <= UINT8_MAX);
+	REQUIRE(record->start <= record->time);
+	for (int i = 0; i < PP_RECORD_TEXTS; i++)
+		free(xstrdup(record->text[i]));
+}
+
+static void ignore_watermark(__attribute__((unused)) struct record_sink *sink,
+			     __attribute__((unused)) uint64_t time)
+{
+}
+
+static void parse_trace(const struct importer *importer, int fd)
+{
+	struct record_sink sink = { .record = check_record, .watermark = ignore_watermark };
+
+	free(importer->import(fd, &(struct import_options){ .name = "input" }, &sink));
+}
+
+static void parse_power_log(void)
+{
+	const struct log_options options = { .domain = "input" };
+	AUTO_FCLOSE FILE *file = fopen("input", "re");
+	struct power_log log;
+
+	free(power_log_read(&log, file, &options));
+	power_log_release(&log);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	const struct importer *importer =
+		dlsym(dlopen(MODULE_DIR "/import.so", RTLD_LAZY), "powerprof_importer");
 	uint32_t choice = hash_bytes(data, size);
+	AUTO_CLOSE int fd = -1;
 
 	put_file("input", data, size);
-	restore_result();
-	if (!(size % 4)) {
-		run_powerprof("-import input -r " RESULT " -time-offset 0.1");
-	} else {
-		remove_tree(RESULT);
-		if (run_powerprof("-import input -r " RESULT)) {
-			REQUIRE(access(RESULT, F_OK));
-			return 0;
-		}
-	}
-	require_sound_result();
-	read_result(choice);
+	fd = open("input", O_RDONLY | O_CLOEXEC);
+	/* The whole way takes many times as long as the parser alone. */
+	if (!(choice % 16))
+		import_by_command(choice / 16);
+	else if (importer->recognises(fd))
+		parse_trace(importer, fd);
+	else
+		parse_power_log();
 	return 0;
 }

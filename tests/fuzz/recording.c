@@ -4,9 +4,12 @@
  * them for a header that was cut off. Checksums would stop nearly every changed byte at the door,
  * so most mutations change the records and write them again.
  */
+#include "analysis/history.h"
 #include "harness.h"
 #include "record/reader.h"
 #include "record/writer.h"
+#include "report/reports.h"
+#include "tui/feed.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -64,7 +67,7 @@ static void read_script(struct script *script, const uint8_t *data, size_t size)
 	AUTO_FREE char *error = NULL;
 	struct reader *reader;
 
-	*script = (struct script){ .sink = { take_record, take_watermark, take_damage } };
+	*script = (struct script){ .sink = { take_record, take_watermark, take_damage, NULL } };
 	put_recording(data, size);
 	reader = reader_open(RESULT, &error);
 	while (reader && reader_step(reader, &script->sink))
@@ -210,6 +213,44 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 	return size + CHOICE_BYTES;
 }
 
+static void build_from(const struct fold *fold, struct period period, const struct report *report)
+{
+	struct excerpt excerpt;
+	struct table table;
+
+	excerpt_make(&excerpt, fold, period, report->slicing);
+	REQUIRE(!report_run(report,
+			    &(struct report_input){ &fold->catalog, excerpt.stretches,
+						    excerpt.count, &(struct query){ 0 },
+						    &(struct search){ 0 }, NULL },
+			    &table));
+	table_release(&table);
+	excerpt_release(&excerpt);
+}
+
+/* The screen has a fold of its own kind: all of a result, zoomed in on, and then a selection. */
+static void view_result(const struct report *report)
+{
+	struct feed feed = { 0 };
+	AUTO_FREE char *error = feed_open(&feed, RESULT);
+	struct period period;
+
+	if (error)
+		return;
+	while (!isnan(feed_progress(&feed)))
+		feed_work(&feed, NS_PER_S);
+	period = history_period(&feed.whole.fold);
+	if (period_ns(period) >= NS_PER_MS) {
+		build_from(&feed.whole.fold, period, report);
+		period.to -= period_ns(period) / 3;
+		feed_trend(&feed, period, period_ns(period) / 1000);
+		while (!feed_fold(&feed, period))
+			feed_work(&feed, NS_PER_S);
+		build_from(feed_fold(&feed, period), period, report);
+	}
+	feed_release(&feed);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	uint32_t choice = 0;
@@ -217,6 +258,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size >= CHOICE_BYTES)
 		memcpy(&choice, data + size - CHOICE_BYTES, CHOICE_BYTES);
 	put_recording(data, size);
-	read_result(choice);
+	if (choice >> 29 == 1)
+		view_result(&reports[choice % report_count]);
+	else
+		read_result(choice);
 	return 0;
 }

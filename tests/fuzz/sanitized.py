@@ -36,21 +36,22 @@ def targets() -> dict[str, Target]:
         "chunk": Target("chunk", [], 20000, 5000),
         "options": Target("options", [], 512, 5000),
         "control": Target("control", [], 4096, 200),
+        "remote": Target("remote", [], 8192, 3000),
+        "ftrace": Target("import", [], 8192, 300),
+        "perfetto": Target("import", [], 20000, 300),
+        "perf-data": Target("import", [], 30000, 300),
         "power-log": Target("import", logs, 2048, 600),
     }
 
 
-def build(*goals: str) -> None:
+def build(goal: str) -> None:
     SANITIZED.mkdir(exist_ok=True)
     if not (SANITIZED / "Makefile").exists():
         # The sanitizers' own functions are in the program, so a plugin lacks them until loaded.
         run(SOURCE / "configure", f"--prefix={SANITIZED}/prefix", "CC=clang", f"CFLAGS={CFLAGS}",
             "LDFLAGS=-Wl,-z,undefs", cwd=SANITIZED, timeout=None)
-    run("make", "-C", SANITIZED, f"-j{os.cpu_count()}", *goals, timeout=None)
-
-
-def build_fuzzers() -> None:
-    build("fuzzers", "install-moduleLTLIBRARIES")
+    for goals in (["all"], ["install", goal]):
+        run("make", "-C", SANITIZED, f"-j{os.cpu_count()}", *goals, timeout=None)
 
 
 def fuzz(name: str, corpus: Path, *options: str) -> "subprocess.CompletedProcess[str]":
@@ -60,9 +61,11 @@ def fuzz(name: str, corpus: Path, *options: str) -> "subprocess.CompletedProcess
     kept = [path.read_bytes() for path in sorted((INPUTS / name).glob("*"))]
     for number, seed in enumerate(target.seeds + kept):
         (corpus / f"seed-{number}").write_bytes(seed)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         shutil.copytree(RESULTS / "all", Path(scratch, "result"))
         return run(SANITIZED / "tests/fuzz" / target.program, corpus.resolve(),
                    f"-artifact_prefix={corpus.resolve()}-", f"-max_len={target.max_bytes}",
                    "-timeout=30", "-rss_limit_mb=2048", *options, check=False, timeout=None,
-                   stdin=subprocess.DEVNULL, env={**os.environ, **OPTIONS, "FUZZ_SCRATCH": scratch})
+                   stdin=subprocess.DEVNULL,
+                   env={**os.environ, **OPTIONS, "FUZZ_SCRATCH": scratch,
+                        "TMPDIR": scratch})
