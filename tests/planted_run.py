@@ -20,8 +20,8 @@ FORMULAS = ("=1+1", "+2+2", "-3+3", "@SUM(4;4)", " =5+5")
 MARKUP = ("</script><img src=x onerror=alert(1)>", "<!--<script>", "\"'&amp;\\")
 NAMES = ("app", "worker 7", "a;b,c", "grüße", *FORMULAS, *MARKUP)
 FUNCTIONS = ("main", "parse", "java/lang/Foo;::bar", "</script>wait")
-# Each stack's frames, the outermost first.
-STACKS = {2: FUNCTIONS[:2], 3: FUNCTIONS[:3], 4: (FUNCTIONS[0], FUNCTIONS[3])}
+# Stack N ends in function N, from 1. This is the stack that calls it.
+CALLERS = (0, 1, 2, 1)
 IDLE_WATTS, BUSY_WATTS, WALL_WATTS = 4, 9, 30
 
 
@@ -113,7 +113,7 @@ class PlantedRun(Recording):
         self.add(MODULE, [1, 2], ("generated",))
         for number, function in enumerate(FUNCTIONS, 1):
             self.add(SITE, [number, 1, number], (function,))
-            self.add(STACK, [number, (0, 1, 2, 1)[number - 1], number])
+            self.add(STACK, [number, CALLERS[number - 1], number])
         for tid, name in enumerate(NAMES, APP):
             leads = tid != APP + 1
             self.add(TASK, [tid, 2 * leads, 0, tid if leads else APP, tid], (name, "-", "/"))
@@ -181,7 +181,8 @@ class Count:
         return bool(self.measured(time, time + 1))
 
     def wakeups(self) -> Iterator[Nap]:
-        return (nap for nap in self.planted.naps if self.holds(nap.end) and STATES[nap.state] != "POLL")
+        return (nap for nap in self.planted.naps
+                if self.holds(nap.end) and STATES[nap.state] != "POLL")
 
     def idle_ns(self) -> Counter[tuple[int, int]]:
         """By CPU and state."""

@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 from composed import APP, COUNTER, EDGE, SAMPLE, Composed, ns
-from planted_run import (FORMULAS, FUNCTIONS, NAMES, RESUME, STACKS, STATES, Count, PlantedRun,
-                         Recording, bits)
+from planted_run import (FORMULAS, FUNCTIONS, NAMES, RESUME, STATES, Count, PlantedRun, Recording,
+                         bits)
 from product import POWERPROF, SYNTHESIZE, only, powerprof, report, report_names, run, wait_until
 
 FORMATS = ("csv", "perfetto", "folded", "html")
@@ -85,8 +85,9 @@ def test_each_sleep_is_one_row_in_order(planted, low, high):
     woken = set(count.wakeups())
     assert [ns(float(row["end_s"])) for row in rows] == sorted(
         min(nap.end, ns(high)) for nap in planted.naps if count.measured(nap.start, nap.end))
-    assert Counter((int(row["cpu"]), ns(float(row["start_s"])), ns(float(row["seconds"])),
-                    row["state"], row["kind"], row["cause"], row["tid"]) for row in rows) == Counter(
+    found = Counter((int(row["cpu"]), ns(float(row["start_s"])), ns(float(row["seconds"])),
+                     row["state"], row["kind"], row["cause"], row["tid"]) for row in rows)
+    assert found == Counter(
         (nap.cpu, max(nap.start, ns(low)), count.measured(nap.start, nap.end), STATES[nap.state],
          *((*nap.cause, str(nap.tid)) if nap in woken else ("", "", "")))
         for nap in planted.naps if count.measured(nap.start, nap.end))
@@ -172,7 +173,7 @@ def test_a_flame_graph_tool_draws_the_planted_weights(planted, low, high):
     time = flame_graph(count, "time")
     assert time["all"] == time["app"] == time["main"] == 1000 * len(samples)
     assert time["worker_7"] == 1000 * sum(tid == APP + 1 for tid, _ in samples)
-    assert time["java/lang/Foo:::bar"] == 1000 * sum(len(STACKS[stack]) == 3 for _, stack in samples)
+    assert time["java/lang/Foo:::bar"] == 1000 * sum(stack == 3 for _, stack in samples)
 
     wakeups, woken = flame_graph(count, "wakeups"), list(count.wakeups())
     assert wakeups["all"] == len(woken)
@@ -212,6 +213,15 @@ def test_without_samples_the_stacks_are_threads_and_joules_are_refused():
 def test_what_cannot_be_done_is_said_and_leaves_nothing(planted, arguments, status, message):
     done = powerprof(*arguments.split(), "-r", planted.result, check=False)
     assert (done.returncode, os.listdir()) == (status, []) and message in done.stderr
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_cut_off_result_is_exported_as_far_as_it_goes(planted, kind):
+    shutil.copytree(planted.result, "result")
+    os.truncate("result/recording", os.path.getsize("result/recording") // 2)
+    done = powerprof("-export", kind, "-o", "out")
+    assert "cut off" in done.stderr and os.path.getsize("out")
+    assert (b"cut off" in Path("out").read_bytes()) == (kind == "html")
 
 
 def test_no_part_of_a_result_is_overwritten(planted):

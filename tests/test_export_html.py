@@ -59,10 +59,10 @@ class Page:
     def colours_drawn(self):
         return self.browser.execute_script("""
             return [...document.querySelectorAll(".plot")].map(plot => {
-              const canvas = plot.querySelector("canvas");
-              const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-              const all = new Set(new Uint32Array(pixels.data.buffer));
-              return [...all].filter(pixel => Math.abs((pixel & 255) - (pixel >> 16 & 255)) > 60).length;
+              const context = plot.querySelector("canvas").getContext("2d");
+              const { data } = context.getImageData(0, 0, plot.clientWidth, plot.clientHeight);
+              return new Uint32Array(data.buffer).some(
+                pixel => Math.abs((pixel & 255) - (pixel >> 16 & 255)) > 60);
             })""")
 
 
@@ -110,7 +110,7 @@ def test_the_figures_are_the_planted_ones(page, planted, low, high):
 
     widths = page.browser.execute_script("""
         const bar = document.querySelectorAll(".bar")[1];
-        return [...bar.children].map(part => part.getBoundingClientRect().width / bar.clientWidth)""")
+        return [...bar.children].map(part => part.offsetWidth / bar.clientWidth)""")
     assert widths == pytest.approx([
         1 - sum(count.idle_ns()[0, state] for state in range(len(STATES))) / 1e9 / seconds,
         *(count.idle_ns()[0, state] / 1e9 / seconds for state in range(len(STATES)))], abs=0.003)
@@ -173,7 +173,8 @@ def test_the_flame_graph_zooms_finds_and_changes_its_weight(page, planted):
     samples = [sample for sample in planted.samples if Count(planted).holds(sample[0])]
     worker = sum(tid == APP + 1 for _, tid, _ in samples) / len(samples)
     whole = page.find(".frames button", "all").size["width"]
-    assert page.find(".frames button", "worker 7").size["width"] == pytest.approx(worker * whole, abs=2)
+    part = page.find(".frames button", "worker 7").size["width"]
+    assert part == pytest.approx(worker * whole, abs=2)
     page.click(".frames button", "worker 7")
     assert page.find(".frames button", "parse").size["width"] == whole
     page.find("#flame input").send_keys("foo;")

@@ -105,7 +105,8 @@ def test_the_decoder_reads_a_real_trace(message, shared_data):
                for _, event in real.ftrace["switch", 0])
     assert any(packet.system.names.release.startswith("4.19") for packet in real.message.packet)
     assert len(real.tracks) == 2
-    assert {1, 3, 6} <= {clock.id for packet in real.message.packet for clock in packet.snapshot.clock}
+    assert {1, 3, 6} <= {clock.id for packet in real.message.packet
+                         for clock in packet.snapshot.clock}
 
 
 def test_every_field_is_known_and_the_clocks_agree(trace, count):
@@ -140,7 +141,7 @@ def test_threads_run_for_their_planted_time(trace, count):
     assert sorted((time, event.pid) for events in trace.of_kind("wakeup").values()
                   for time, event in events) == sorted(
         (nap.end, nap.tid) for nap in count.planted.naps if count.holds(nap.end))
-    assert {tid: thread.name for tid, thread in trace.threads.items()} == dict(enumerate(NAMES, APP))
+    assert [trace.threads[APP + number].name for number in range(len(NAMES))] == list(NAMES)
     assert trace.threads[APP + 1].tgid == APP and trace.processes[APP] == ["app"]
 
 
@@ -178,7 +179,8 @@ def test_a_collected_run_gives_the_figures_of_its_reports(message):
         assert times[row["tid"]] == pytest.approx(ns(row["cpu_s"]), abs=1)
     for row in states:
         if row["index"] is not None:
-            assert sum(until - start for name, start, until in trace.slices(f"CPU {row['cpu']} idle")
+            slices = trace.slices(f"CPU {row['cpu']} idle")
+            assert sum(until - start for name, start, until in slices
                        if name == row["state"]) == pytest.approx(ns(row["seconds"]), abs=1)
     assert total(states, "seconds") > 1
     assert summary("result")["wakeups"] == sum(

@@ -83,15 +83,8 @@ static char *write_report(struct export_job *job, const struct report *report, F
 
 	if (report->slicing == SLICE_BY_STEP)
 		return write_timeline(job, out);
-	error = report->slicing == SLICE_WHOLE
-			? export_fold_whole(job, &fold)
-			: export_fold(job, &fold, report_fold_options(report));
-	if (!error && report->slicing != SLICE_WHOLE) {
-		AUTO_FREE struct stretch *stretches = stretches_of(&fold);
-
-		caveats_release(&job->caveats);
-		caveats_find(&job->caveats, &fold.catalog, stretches, slices_count(&fold.slices));
-	}
+	error = export_fold_for_reports(job, &fold, report_fold_options(report),
+					report_shows_code(report, &(struct query){ 0 }));
 	if (!error)
 		write_table(job, &fold, report, out);
 	fold_release(&fold);
@@ -115,7 +108,8 @@ static char *stage_table(const char *folder, const char *name, FILE **out)
 static char *write_whole_tables(struct export_job *job, const char *folder)
 {
 	struct fold fold;
-	char *error = export_fold_whole(job, &fold);
+	char *error = export_fold_for_reports(job, &fold,
+					      (struct fold_options){ .attribute = true }, true);
 	FILE *out;
 
 	for (size_t i = 0; !error && i < report_count; i++) {

@@ -54,17 +54,20 @@ char *export_fold(const struct export_job *job, struct fold *fold, struct fold_o
 	return fold_result(fold, &options, job->search.result);
 }
 
-char *export_fold_whole(struct export_job *job, struct fold *fold)
+char *export_fold_for_reports(struct export_job *job, struct fold *fold,
+			      struct fold_options options, bool names_code)
 {
-	char *error = export_fold(job, fold, (struct fold_options){ .attribute = true });
-	struct stretch whole;
+	char *error = export_fold(job, fold, options);
+	AUTO_FREE struct stretch *stretches = NULL;
 
-	error = error ?: symbols_load(&fold->catalog, &job->search);
+	if (!error && names_code)
+		error = symbols_load(&fold->catalog, &job->search);
 	if (error)
 		return error;
-	whole = stretch_of_slice(fold, 0);
-	export_find_caveats(job, &whole);
-	if (fold->catalog.code.modules)
+	stretches = stretches_of(fold);
+	caveats_release(&job->caveats);
+	caveats_find(&job->caveats, &fold->catalog, stretches, slices_count(&fold->slices));
+	if (names_code && fold->catalog.code.modules)
 		caveats_find_in_code(&job->code_caveats, &fold->catalog,
 				     !catalog_provides(&fold->catalog, "hotspots"));
 	return NULL;

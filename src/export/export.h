@@ -38,8 +38,9 @@ void export_release(struct export_job *job);
 
 /* As fold_result(), over the export's range. */
 char *export_fold(const struct export_job *job, struct fold *fold, struct fold_options options);
-/* Folds all of the range as one stretch, for any report: with joules attributed and code named. */
-char *export_fold_whole(struct export_job *job, struct fold *fold);
+/* The same, and keeps the caveats. With "names_code", it loads the symbols. */
+char *export_fold_for_reports(struct export_job *job, struct fold *fold,
+			      struct fold_options options, bool names_code);
 /* Keeps what there is to say about a stretch that covers the range. */
 void export_find_caveats(struct export_job *job, const struct stretch *stretch);
 /* A report from a fold that is sliced as it needs. "query" may be NULL. */

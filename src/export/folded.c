@@ -48,7 +48,9 @@ char *export_folded(struct export_job *job, FILE *out)
 {
 	struct flame flame = { 0 };
 	struct fold fold;
-	char *error = export_fold_whole(job, &fold);
+	struct fold_options options = { .tasks_anywhere = true,
+					.attribute = job->weighting == WEIGHT_JOULES };
+	char *error = export_fold_for_reports(job, &fold, options, true);
 
 	if (!error) {
 		struct stretch whole = stretch_of_slice(&fold, 0);

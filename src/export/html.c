@@ -212,7 +212,8 @@ static char *put_data(struct export_job *job, FILE *out)
 		job, out, .left = TABLES_BYTES - (long)report_count * TABLE_HEAD_BYTES
 	};
 	struct fold fold;
-	char *error = export_fold_whole(job, &fold);
+	char *error = export_fold_for_reports(job, &fold,
+					      (struct fold_options){ .attribute = true }, true);
 
 	if (!error)
 		put_whole(&tables, &fold);

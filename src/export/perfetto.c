@@ -59,8 +59,14 @@ static struct message *remark_open(struct trace *trace, const char *name, uint64
 static void write_descriptions(struct trace *trace)
 {
 	const struct catalog *catalog = trace->catalog;
+	const char *lacks = catalog_info(catalog, "lacks");
 	struct message *event;
 
+	if (lacks) {
+		annotate_text(remark_open(trace, PERFETTO_LACKS_INSTANT, trace->job->begin), "name",
+			      lacks);
+		packet_close(trace);
+	}
 	for (unsigned int cpu = 0; cpu < catalog->cpu_end; cpu++) {
 		for (unsigned int i = 0; i < PP_MAX_IDLE_STATES; i++) {
 			if (!catalog->cpus[cpu].states[i].name)

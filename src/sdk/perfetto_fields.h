@@ -130,6 +130,7 @@ enum protobuf_wire_type {
 #define PERFETTO_NOT_READ_SUFFIX " not read"
 #define PERFETTO_IDLE_STATE_INSTANT "idle state"
 #define PERFETTO_METER_INSTANT "meter"
+#define PERFETTO_LACKS_INSTANT "lacks"
 #define PERFETTO_OFFLINE_SLICE "(offline)"
 #define PERFETTO_NOT_RECORDED_SLICE "(not recorded)"
 

@@ -38,13 +38,17 @@ function growTree(list) {
 function frameStyle({ name, parent }, [low, high]) {
   const hash = [...name].reduce((value, letter) => (value + letter.codePointAt(0)) * 389 % 1009, 7);
 
-  return { "--hue": low + (high - low) * hash / 1009, "--saturation": !parent || name[0] === "(" ? "8%" : "68%" };
+  return {
+    "--hue": low + (high - low) * hash / 1009,
+    "--saturation": !parent || name[0] === "(" ? "8%" : "68%",
+  };
 }
 
 class FlameGraph {
   constructor(section, { flames, code_caveats: caveats }) {
-    const choices = WEIGHTS.map((weight, i) => (
-      { ...weight, ...flames[i], amount: AMOUNTS[flames[i].unit], nodes: growTree(flames[i].nodes) }));
+    const choices = WEIGHTS.map((weight, i) => ({
+      ...weight, ...flames[i], amount: AMOUNTS[flames[i].unit], nodes: growTree(flames[i].nodes),
+    }));
 
     this.section = section;
     this.frames = make("div.frames");

@@ -76,7 +76,8 @@ function showResidency(section, { table, about }) {
   const idle = [states("cstates_of_all"), states("cstates"), table.cstates.omitted];
   const frequency = [speeds("pstates_of_all").sort((a, b) => (a.mhz ?? Infinity) - (b.mhz ?? Infinity) || 0),
     speeds("pstates"), table.pstates.omitted];
-  const panel = (title, subtitle, basis, scope, colourAt, lists) => residencyPanel(
+  const isKnown = ([overall]) => overall.some(row => row.part !== "(unknown)");
+  const panel = (title, subtitle, basis, scope, colourAt, lists) => isKnown(lists) && residencyPanel(
     { title, subtitle, colourAt, test: row => row.basis === basis && row.scope === scope }, ...lists);
 
   section.append(make("div", {}, make("div.panels", {},
@@ -85,6 +86,6 @@ function showResidency(section, { table, about }) {
     panel("Frequency", "requested by the kernel", "requested", undefined, frequencyColour, frequency),
     panel("Frequency", "achieved by the cores", "achieved", undefined, frequencyColour, frequency),
     panel("Package states", "achieved", "achieved", "package", idleColour, idle)),
-  remark(!idle[0].length && `Idle states are unavailable: ${about.no_idle}.`),
-  remark(!frequency[0].length && `Frequency is unavailable: ${about.no_frequency}.`)));
+  remark(!isKnown(idle) && `Idle states are unavailable: ${about.no_idle}.`),
+  remark(!isKnown(frequency) && `Frequency is unavailable: ${about.no_frequency}.`)));
 }

@@ -26,7 +26,8 @@ class TableView {
   constructor(section, { tables }) {
     const order = Object.keys(TABLE_TITLES);
     const rank = table => order.includes(table.name) ? order.indexOf(table.name) : order.length;
-    const choices = tables.filter(table => (table.rows.length || table.omitted) && !SHOWN_ELSEWHERE.includes(table.name))
+    const choices = tables
+      .filter(table => (table.rows.length || table.omitted) && !SHOWN_ELSEWHERE.includes(table.name))
       .sort((a, b) => rank(a) - rank(b))
       .map(table => ({ ...table, title: TABLE_TITLES[table.name] ?? capitalized(table.name) }));
 
@@ -59,14 +60,15 @@ class TableView {
   // Unknown comes last either way.
   rows() {
     const wanted = this.filter.value.toLowerCase();
-    const rows = this.table.rows.filter(row => row.some(cell => `${cell ?? ""}`.toLowerCase().includes(wanted)));
+    const rows = this.table.rows
+      .filter(row => row.some(cell => `${cell ?? ""}`.toLowerCase().includes(wanted)));
 
     if (!this.sort)
       return rows;
     const { column: { index, text }, descending } = this.sort;
 
-    return rows.sort(({ [index]: a }, { [index]: b }) => a === null || b === null ? (a === null) - (b === null)
-      : (text ? collator.compare(a, b) : a - b) * (descending ? -1 : 1));
+    return rows.sort(({ [index]: a }, { [index]: b }) => a === null || b === null
+      ? (a === null) - (b === null) : (text ? collator.compare(a, b) : a - b) * (descending ? -1 : 1));
   }
 
   heading(column) {
@@ -111,7 +113,8 @@ class TableView {
       `${counted(rows.length, "row")}.`,
       table.omitted && `${fixed(table.omitted)} more did not fit this file; -export csv has them all.`,
       table.omitted_columns && `${counted(table.omitted_columns, "column")} did not fit.`,
-      ESTIMATED.includes(table.name) && columns.some(({ name }) => name === "joules") && "Joules are estimates.",
+      ESTIMATED.includes(table.name) && columns.some(({ name }) => name === "joules") &&
+        "Joules are estimates.",
       table.note)),
     rows.length > this.limit && make("div.buttons", {},
       make("button", { onclick: showAll }, `Show all ${fixed(rows.length)}`))));

@@ -54,7 +54,8 @@ class Timeline {
   }
 
   makeButtons() {
-    const button = (sign, ariaLabel, onclick) => make("button", { ariaLabel, title: ariaLabel, onclick }, sign);
+    const button = (sign, ariaLabel, onclick) =>
+      make("button", { ariaLabel, title: ariaLabel, onclick }, sign);
 
     return make("div.buttons", {},
       button("←", "Earlier", () => this.pan(-0.5)), button("→", "Later", () => this.pan(0.5)),
@@ -142,21 +143,23 @@ class Timeline {
   describeRange() {
     const total = name => this.steps.total(name, this.indices);
     const part = (value, text, unit) => value !== null && make("span", {}, make("b", {}, text), unit);
+    const ends = this.range.map(time => time < this.whole ? +time.toFixed(9) : "");
 
     this.selection.replaceChildren(...[
       part(total("seconds"), brief(total("seconds")), " s"),
       part(total("joules"), brief(total("joules")), " J"),
       part(total("wakeups"), fixed(total("wakeups")), " wake-ups"),
-      this.range[1] - this.range[0] < this.whole &&
-        make("code", {}, `-time-filter ${this.range.map(time => time < this.whole ? +time.toFixed(9) : "").join(":")}`),
+      this.range[1] - this.range[0] < this.whole && make("code", {}, `-time-filter ${ends.join(":")}`),
     ].filter(node => node));
   }
 
   point(time) {
     this.cursor.hidden = time === null;
     if (time !== null) {
+      const decimals = clamp(1 - Math.floor(Math.log10(this.steps.step * this.group)), 0, 6);
+
       this.cursor.style.left = `${this.charts[0].graph.toDomXCoord(time)}px`;
-      this.cursor.dataset.time = `${fixed(time, clamp(1 - Math.floor(Math.log10(this.steps.step * this.group)), 0, 6))} s`;
+      this.cursor.dataset.time = `${fixed(time, decimals)} s`;
     }
     this.charts.forEach(chart => chart.read(time === null ? this.indices : this.groupAt(time)));
   }
