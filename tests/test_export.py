@@ -188,6 +188,16 @@ def test_a_flame_graph_tool_draws_the_planted_weights(planted, low, high):
         assert joules[name] == pytest.approx(1e6 * only(processes, process=name)["joules"], abs=5)
 
 
+def test_samples_of_unknown_length_keep_their_shares(shared_data):
+    powerprof("-import", shared_data / "perf/callgraph-3.8.perf.data", "-r", "result")
+    weights = Counter()
+    for line in exported("folded").splitlines():
+        weights[line.split(";")[0]] += int(line.split()[-1])
+    busiest = report("hotspots", "result", "-group-by", "process")[0]
+    assert 100 * weights[busiest["process"]] / weights.total() == pytest.approx(
+        busiest["percent"], abs=0.01)
+
+
 def test_without_samples_the_stacks_are_threads_and_joules_are_refused():
     machine = Composed()
     machine.thread(APP, "render 2")
@@ -273,7 +283,7 @@ def test_memory_does_not_grow_with_the_run(long_result, arguments):
 
 
 def test_no_export_misuses_memory(planted):
-    for arguments in ("csv -o tables/ -interval 2", "csv -table sleeps -o out", "perfetto -o out",
+    for arguments in ("csv -interval 2 -o out", "csv -table sleeps -o out", "perfetto -o out",
                       "html -o out"):
         run("valgrind", "-q", "--error-exitcode=9", "--leak-check=full", POWERPROF, "-export",
             *arguments.split(), "-r", planted.result)

@@ -67,7 +67,7 @@ static void add_samples(struct flame *flame, const struct stretch *stretch, bool
 		flame->unit = "samples";
 	for (size_t i = 0; i < samples.count; i++) {
 		const struct sample_group *group = &samples.groups[i];
-		double time = by_count ? group->weight.samples : group->weight.cpu_s;
+		double time = by_count ? group->weight.share : group->weight.cpu_s;
 
 		add_weight(node_of_frames(flame, group->thread, group->frames, group->frame_count),
 			   by_joules ? group->weight.joules : time);

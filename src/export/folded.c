@@ -44,6 +44,14 @@ static const struct flame_node *next_node(const struct flame_node *node)
 	return node ? node->sibling : NULL;
 }
 
+static double unit_of(const struct flame *flame)
+{
+	if (streq(flame->unit, "wakeups"))
+		return 1;
+	/* A sample counts by its period, and may be a fraction of the usual one. */
+	return streq(flame->unit, "samples") ? 1e-3 : 1e-6;
+}
+
 char *export_folded(struct export_job *job, FILE *out)
 {
 	struct flame flame = { 0 };
@@ -58,10 +66,11 @@ char *export_folded(struct export_job *job, FILE *out)
 		error = flame_build(&flame, &whole, job->weighting);
 	}
 	for (const struct flame_node *node = flame.root; node; node = next_node(node))
-		write_stack(out, node, list_has("seconds,joules", flame.unit) ? 1e-6 : 1);
+		write_stack(out, node, unit_of(&flame));
 	if (!error && streq(flame.unit, "samples"))
-		caveats_add(&job->caveats, xstrdup("The weights are samples, as this result does "
-						   "not say how much time each stands for."));
+		caveats_add(&job->caveats,
+			    xstrdup("The weights are thousandths of a usual sample, as this result "
+				    "does not say how much time that is."));
 	flame_release(&flame);
 	fold_release(&fold);
 	return error;
