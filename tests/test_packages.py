@@ -19,7 +19,7 @@ VERSION = re.search(r"AC_INIT\(.*?\[([\d.]+)\]", (SOURCE / "configure.ac").read_
 
 def reuse_objects(folder):
     """Compiling is tested elsewhere. What has a path of the installation in it is done again."""
-    for path in (*BUILD.glob("src/**/*.o"), *BUILD.glob("tui/**/*.o"), *BUILD.glob("plugins/**/*.o")):
+    for path in (path for top in ("src", "tui", "plugins") for path in BUILD.glob(f"{top}/**/*.o")):
         if os.fsencode(PREFIX) in path.read_bytes():
             continue
         names = [path.relative_to(BUILD)]
@@ -100,9 +100,11 @@ def test_the_packages_have_the_programs_version():
 
 def test_the_layer_has_every_switch_of_configure_and_every_part_of_the_source():
     recipe = next(LAYER.glob("**/powerprof.inc")).read_text()
-    switches = re.findall(r"--disable-(\w+)\s+leave out", run(SOURCE / "configure", "--help").stdout)
+    usage = run(SOURCE / "configure", "--help").stdout
+    switches = re.findall(r"--disable-(\w+)\s+leave out", usage)
     assert set(re.findall(r"--disable-(\w+)", recipe)) == set(switches)
     parts = re.search(r'POWERPROF_PARTS = "(.*?)"', recipe, re.S)[1].split()
-    assert set(re.findall(r"^include (\w+)/", (SOURCE / "Makefile.am").read_text(), re.M)) < {*parts}
+    included = re.findall(r"^include (\w+)/", (SOURCE / "Makefile.am").read_text(), re.M)
+    assert set(included) < set(parts)
     assert run("md5sum", SOURCE / "COPYING").stdout.split()[0] in next(
         LAYER.glob("**/powerprof-source.inc")).read_text()
