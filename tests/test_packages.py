@@ -19,15 +19,20 @@ VERSION = re.search(r"AC_INIT\(.*?\[([\d.]+)\]", (SOURCE / "configure.ac").read_
 
 def reuse_objects(folder):
     """Compiling is tested elsewhere. What has a path of the installation in it is done again."""
-    for path in (path for top in ("src", "tui", "plugins") for path in BUILD.glob(f"{top}/**/*.o")):
-        if os.fsencode(PREFIX) in path.read_bytes():
-            continue
-        names = [path.relative_to(BUILD)]
-        if path.parent.name == ".libs":
-            names.append(names[0].parent.parent / f"{path.stem}.lo")
-        for name in filter(lambda name: (BUILD / name).exists(), names):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(BUILD / name, folder / name)
+    def copy(path):
+        (folder / path.relative_to(BUILD)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, folder / path.relative_to(BUILD))
+
+    def find(pattern):
+        return [path for top in ("src", "tui", "plugins") for path in (BUILD / top).rglob(pattern)]
+
+    for stamp in find(".dirstamp"):
+        copy(stamp)
+    for path in find("*.o"):
+        if os.fsencode(PREFIX) not in path.read_bytes():
+            copy(path)
+            if path.parent.name == ".libs":
+                copy(path.parent.parent / f"{path.stem}.lo")
 
 
 @pytest.fixture(scope="module")
@@ -65,13 +70,19 @@ def test_installed_in_a_fresh_debian_it_profiles_and_leaves_nothing(packages, li
     for package in packages.glob("powerprof*.deb"):
         shutil.copy(package, root / "tmp")
     inside("apt-get update; apt-get install --yes --no-install-recommends /tmp/*.deb")
-    done = inside("cd /tmp; powerprof -collect all -plugin wake-bpf -- sh -c 'sleep 0.1; seq 999999"
-                  " >/dev/null'; powerprof -report hotspots; powerprof -export html -o page.html;"
-                  "printf 'time,W\\n0,7\\n2,7\\n' >wall.csv; powerprof -import wall.csv;"
-                  "powerprof -check; systemctl is-enabled powerprof-metrics || true")
-    assert "seq" in done.stdout and "14.000 J" in done.stdout and "disabled" in done.stdout
+    done = inside("""cd /tmp
+        powerprof -collect all -plugin wake-bpf -- sh -c 'for n in $(seq 200000); do :; done'
+        powerprof -report hotspots
+        powerprof -export html -o page.html
+        powerprof -export perfetto -o trace && powerprof -import trace
+        (sleep 1; echo q) | TERM=xterm timeout 60 script -qec 'powerprof -view r000' /dev/null
+        printf 'time,W\\n0,7\\n2,7\\n' >wall.csv && powerprof -import wall.csv
+        powerprof -check
+        echo unit: $(systemctl is-enabled powerprof-metrics)""")
+    for words in ("dash", "14.000 J", "unit: disabled"):
+        assert words in done.stdout
     assert all(plugin.stem in done.stdout for plugin in PREFIX.glob("lib/powerprof/*.so"))
-    assert ".so" not in done.stderr
+    assert "shared object" not in done.stdout + done.stderr
     run("cc", "-shared", "-fPIC", f"-I{root}/usr/include", "-o", "example.so",
         root / "usr/share/doc/powerprof/examples/example-plugin.c")
     inside("apt-get purge --yes powerprof powerprof-dev")

@@ -9,7 +9,7 @@ inherit autotools pkgconfig
 
 PACKAGECONFIG[cpupower] = "--enable-cpupower,--disable-cpupower,cpupower"
 PACKAGECONFIG[import] = "--enable-import,--disable-import,libtraceevent trace-cmd zlib"
-PACKAGECONFIG[screen] = "--enable-screen,--disable-screen,ncurses,,ncurses-terminfo-base"
+PACKAGECONFIG[screen] = "--enable-screen,--disable-screen,ncurses,ncurses-libncursesw ncurses-terminfo-base"
 PACKAGECONFIG[symbols] = "--enable-symbols,--disable-symbols,elfutils"
 PACKAGECONFIG[tracepoints] = "--enable-tracepoints,--disable-tracepoints,libtraceevent"
 # These need recipes from further layers.
