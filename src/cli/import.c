@@ -41,7 +41,7 @@ static void write_watermark(struct record_sink *sink, uint64_t time)
 static void give_up(int number)
 {
 	static const char last_words[] =
-		"powerprof: cannot import the file: it is so damaged that reading it failed\n";
+		"powerprof: cannot import the trace: it is so damaged that reading it failed\n";
 
 	result_remove(&unfinished);
 	if (number == SIGHUP || number == SIGINT || number == SIGTERM || number == SIGXFSZ)

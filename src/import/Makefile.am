@@ -2,8 +2,10 @@
 
 powerprof_SOURCES += src/cli/import.c src/cli/import.h
 src_libcore_a_SOURCES += src/import/import.h src/sdk/stamp.h
+dist_man_MANS += man/powerprof-import.1
 
 if WITH_IMPORT
+AM_CPPFLAGS += $(TRACECMD_CFLAGS) $(ZLIB_CFLAGS)
 module_LTLIBRARIES += src/import.la
 src_import_la_SOURCES = \
 	src/import/bytes.h \
@@ -46,7 +48,6 @@ src_import_la_SOURCES = \
 	src/import/sorter.c \
 	src/import/sorter.h \
 	src/import/trace_dat.c
-src_import_la_CPPFLAGS = $(AM_CPPFLAGS) $(TRACECMD_CFLAGS) $(ZLIB_CFLAGS)
 src_import_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 src_import_la_LIBADD = src/libsdk.la $(TRACECMD_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) -lm
 endif

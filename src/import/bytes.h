@@ -21,9 +21,22 @@ static inline size_t bytes_size(struct bytes bytes)
 	return bytes.end - bytes.at;
 }
 
+/* For a few bytes, on the paths where calling memcmp() would take longer than comparing. */
+static inline bool same_bytes(const char *a, const char *b, size_t size)
+{
+	if (size > 2 * sizeof(uint64_t))
+		return memcmp(a, b, size) == 0;
+	if (size >= sizeof(uint64_t))
+		return memcmp(a, b, 8) == 0 && memcmp(a + size - 8, b + size - 8, 8) == 0;
+	if (size >= sizeof(uint32_t))
+		return memcmp(a, b, 4) == 0 && memcmp(a + size - 4, b + size - 4, 4) == 0;
+	return !size || (*a == *b && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+}
+
 static inline bool bytes_start_with(struct bytes bytes, const char *text)
 {
-	return bytes_size(bytes) >= strlen(text) && memcmp(bytes.at, text, strlen(text)) == 0;
+	return bytes.at && bytes_size(bytes) >= strlen(text) &&
+	       memcmp(bytes.at, text, strlen(text)) == 0;
 }
 
 static inline bool bytes_are(struct bytes bytes, const char *text)

@@ -48,7 +48,7 @@ static void describe_lacks(struct replay *replay)
 	for (size_t i = 0; i < ARRAY_SIZE(things); i++)
 		if (!things[i].has)
 			append_text(&lacks, ",", things[i].word);
-	info(replay, "lacks", lacks);
+	info(replay, "lacks", draft->lacks ?: lacks);
 }
 
 static bool has_meter(const struct draft *draft)

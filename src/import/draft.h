@@ -22,7 +22,7 @@ struct draft_thread {
 	uint32_t last_name;    /* the last that was read */
 	uint32_t last_size;    /* of that */
 	uint32_t process_name; /* uncut, if it leads a process */
-	uint32_t pid;	       /* 0 if the file does not tell */
+	uint32_t pid;	       /* 0, or with PP_PID_HIDDEN, if the file does not tell */
 	bool in_kernel;
 	bool described; /* the replay has recorded it */
 };
@@ -75,7 +75,8 @@ struct draft {
 	struct pp_record *records; /* descriptions; their texts are interned */
 	size_t record_count;
 	struct perf_code *code;
-	uint64_t lost; /* at no known time */
+	const char *lacks; /* if the file says so itself */
+	uint64_t lost;	   /* at no known time */
 	bool is_x86, names_states, has_contexts, has_unnamed_functions, has_samples_without_cpu;
 };
 
@@ -151,7 +152,7 @@ static inline void draft_name(struct draft *draft, uint64_t time, uint32_t tid, 
 
 	if (thread &&
 	    (!thread->last_name || thread->last_size != bytes_size(name) ||
-	     memcmp(texts_get(&draft->texts, thread->last_name), name.at, thread->last_size) != 0))
+	     !same_bytes(texts_get(&draft->texts, thread->last_name), name.at, thread->last_size)))
 		draft_rename(draft, time, tid, name);
 }
 

@@ -18,10 +18,13 @@ static bool is_digit(char c)
 	return (unsigned char)(c - '0') < 10;
 }
 
-static void skip_spaces(struct bytes *rest)
+static inline void skip_spaces(struct bytes *rest)
 {
-	while (rest->at < rest->end && *rest->at == ' ')
-		rest->at++;
+	const char *at = rest->at;
+
+	while (at < rest->end && *at == ' ')
+		at++;
+	rest->at = at;
 }
 
 static void trim_spaces(struct bytes *text)

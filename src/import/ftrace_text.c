@@ -62,8 +62,7 @@ static bool find_tracepoint(const struct text_reader *reader, struct bytes name,
 	for (int next = size <= LONGEST_EVENT_NAME ? reader->by_length[size] : 0; next;
 	     next = reader->next_of_length[hit->id]) {
 		hit->id = next - 1;
-		if (*name.at == *tracepoints[hit->id].name &&
-		    memcmp(name.at, tracepoints[hit->id].name, size) == 0)
+		if (same_bytes(name.at, tracepoints[hit->id].name, size))
 			return true;
 	}
 	return false;

@@ -14,15 +14,28 @@
 static const struct format *const formats[] = { &trace_dat_format, &perf_data_format,
 						&perfetto_format, &ftrace_text_format };
 
+static const struct format *format_of(struct bytes head)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (formats[i]->recognises(head))
+			return formats[i];
+	return NULL;
+}
+
 static char *copy_content(gzFile from, int to)
 {
 	char block[HEAD_BYTES];
 	int length, status;
 	const char *reason;
 
-	while ((length = gzread(from, block, sizeof(block))) > 0)
+	for (bool is_first = true; (length = gzread(from, block, sizeof(block))) > 0;
+	     is_first = false) {
 		if (scratch_write(to, block, length))
 			return scratch_trouble();
+		/* What is no trace may never end. */
+		if (is_first && !format_of((struct bytes){ block, block + length }))
+			break;
+	}
 	reason = gzerror(from, &status);
 	if (status == Z_OK)
 		return NULL;
@@ -59,13 +72,10 @@ static char *unpack(int *fd)
 	return error;
 }
 
-static const struct format *format_of(struct input *input)
+static const struct format *format_in(struct input *input)
 {
 	input_need(input, HEAD_BYTES);
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (formats[i]->recognises(input->held))
-			return formats[i];
-	return NULL;
+	return format_of(input->held);
 }
 
 static bool recognises(int fd)
@@ -74,7 +84,7 @@ static bool recognises(int fd)
 	bool known;
 
 	input_init(&input, fd);
-	known = format_of(&input);
+	known = format_in(&input);
 	input_release(&input);
 	return known;
 }
@@ -103,7 +113,7 @@ static char *why_empty(const struct draft *draft, const struct format *format)
 
 static char *convert(struct draft *draft, struct record_sink *sink)
 {
-	const struct format *format = format_of(&draft->input);
+	const struct format *format = format_in(&draft->input);
 
 	if (!format)
 		return xstrdup("it is no trace");

@@ -61,7 +61,7 @@ static bool match(const struct step *step, struct bytes rest, struct hit *hit)
 {
 	for (uint64_t unused;; step++) {
 		if (bytes_size(rest) < step->size ||
-		    memcmp(rest.at, step->literal, step->size) != 0)
+		    !same_bytes(rest.at, step->literal, step->size))
 			return false;
 		rest.at += step->size;
 		switch (step->field) {

@@ -55,6 +55,7 @@ static bool take_record(struct draft *draft, struct bytes *bytes, struct perf_ev
 {
 	struct bytes rest = *bytes;
 
+	*body = (struct bytes){ 0 };
 	bytes_copy(&rest, header, sizeof(*header));
 	if (rest.at && header->size < sizeof(*header))
 		return draft_fail(draft, "a record has the size %u, so the file is damaged",

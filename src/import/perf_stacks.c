@@ -5,6 +5,7 @@
 
 #define KNOWN_STACKS 65536
 #define USUAL_WEIGHT 1024
+#define NOT_MAPPED "(code that is not mapped)"
 
 /* Shared after a fork, until either process changes it. */
 struct space {
@@ -164,6 +165,9 @@ static uint32_t kernel_site(struct replay *replay, uint64_t address)
 	if (id)
 		return id;
 	name = xstrdup(layouts_function(&code->layouts, address, &offset));
+	/* The interrupt can come a little late, when the CPU has already entered the kernel. */
+	if (!name && !mapped && address < code->kernel_start)
+		return site_of(replay, 0, CODE_USER, 0, NOT_MAPPED);
 	if (name)
 		name[strcspn(name, " ")] = '\0';
 	else if (mapped || code->kernel_start)
@@ -177,7 +181,7 @@ static uint32_t user_site(struct replay *replay, const struct space *space, uint
 	struct mapped_file *file = mapped ? &replay->draft->code->files[mapped->file] : NULL;
 
 	if (!file)
-		return site_of(replay, 0, CODE_USER, 0, "(code that is not mapped)");
+		return site_of(replay, 0, CODE_USER, 0, NOT_MAPPED);
 	address = file->kind == PP_MODULE_FILE ? address - mapped->start + mapped->offset : 0;
 	return site_of(replay, module_of(replay, file, PP_BASE_FILE_OFFSET), address, address,
 		       NULL);

@@ -30,7 +30,6 @@ enum {
 	STATS_COMMIT_OVERRUN = 4,
 	STATS_DROPPED = 8,
 	PHASE_START = 1,
-	SYSTEM_CPU_COUNT = 8,
 };
 
 static bool is_binary(struct bytes bytes)
@@ -56,8 +55,7 @@ static bool recognises(struct bytes head)
 
 static void read_symbols(struct perfetto *perfetto, struct bytes interned)
 {
-	for_each_field(field, interned, &perfetto->malformed)
-	{
+	for_each_field(field, interned, &perfetto->malformed) {
 		struct flat symbol;
 
 		if (field.number != INTERNED_KERNEL_SYMBOLS)
@@ -68,23 +66,31 @@ static void read_symbols(struct perfetto *perfetto, struct bytes interned)
 	}
 }
 
+/* 0 if it cannot be one. */
+static uint32_t pid_of(const struct perfetto *perfetto, uint64_t number)
+{
+	uint64_t pid = perfetto_tid(perfetto, number);
+
+	return pid && pid < MAX_TID ? pid | (pid == number ? 0 : PP_PID_HIDDEN) : 0;
+}
+
 static void read_process(struct perfetto *perfetto, struct bytes message)
 {
 	struct flat process = proto_flatten(message, &perfetto->malformed);
-	uint64_t pid = process.value[PERFETTO_PROCESS_PID];
+	uint64_t pid = perfetto_tid(perfetto, process.value[PERFETTO_PROCESS_PID]);
 	struct draft_thread *leader;
 	struct bytes name = { 0 };
 
 	if (!pid || pid >= MAX_TID)
 		return;
-	for_each_field(field, message,
-		       &perfetto->malformed) if (field.number == PERFETTO_PROCESS_CMDLINE &&
-						 !name.at) name = field.bytes;
+	for_each_field(field, message, &perfetto->malformed)
+		if (field.number == PERFETTO_PROCESS_CMDLINE && !name.at)
+			name = field.bytes;
 	if (bytes_start_with(name, "/"))
 		while (bytes_skip_past(&name, "/"))
 			continue;
 	leader = draft_thread(perfetto->draft, pid);
-	leader->pid = pid;
+	leader->pid = pid_of(perfetto, process.value[PERFETTO_PROCESS_PID]);
 	if (bytes_size(name))
 		leader->process_name = texts_intern(&perfetto->draft->texts, name);
 	leader->in_kernel |= process.value[PERFETTO_PROCESS_IS_KTHREAD] ||
@@ -97,8 +103,8 @@ static void read_thread(struct perfetto *perfetto, struct bytes message)
 	uint64_t tid = perfetto_tid(perfetto, about.value[PERFETTO_THREAD_TID]);
 	struct draft_thread *thread = tid < MAX_TID ? draft_thread(perfetto->draft, tid) : NULL;
 
-	if (thread && about.value[PERFETTO_THREAD_TGID] < MAX_TID)
-		thread->pid = about.value[PERFETTO_THREAD_TGID];
+	if (thread)
+		thread->pid = pid_of(perfetto, about.value[PERFETTO_THREAD_TGID]);
 	if (thread && !thread->name)
 		thread->name =
 			texts_intern(&perfetto->draft->texts, about.bytes[PERFETTO_THREAD_NAME]);
@@ -106,8 +112,7 @@ static void read_thread(struct perfetto *perfetto, struct bytes message)
 
 static void read_tree(struct perfetto *perfetto, struct bytes tree)
 {
-	for_each_field(field, tree, &perfetto->malformed)
-	{
+	for_each_field(field, tree, &perfetto->malformed) {
 		if (field.number == PERFETTO_TREE_PROCESSES)
 			read_process(perfetto, field.bytes);
 		else if (field.number == PERFETTO_TREE_THREADS)
@@ -119,8 +124,7 @@ static void read_clocks(struct perfetto *perfetto, struct bytes snapshot)
 {
 	uint64_t times[PERFETTO_BOOTTIME + 1] = { 0 };
 
-	for_each_field(field, snapshot, &perfetto->malformed)
-	{
+	for_each_field(field, snapshot, &perfetto->malformed) {
 		struct flat clock;
 
 		if (field.number != PERFETTO_SNAPSHOT_CLOCKS)
@@ -144,7 +148,7 @@ static void read_system(struct perfetto *perfetto, struct bytes message)
 
 	draft_machine(perfetto->draft, (struct bytes){ 0 }, names.bytes[PERFETTO_UTSNAME_RELEASE],
 		      names.bytes[PERFETTO_UTSNAME_MACHINE]);
-	draft_count_cpus(perfetto->draft, system.value[SYSTEM_CPU_COUNT]);
+	draft_count_cpus(perfetto->draft, system.value[PERFETTO_SYSTEM_NUM_CPUS]);
 }
 
 /* The kernel's running counts of what its buffers dropped. */
@@ -152,8 +156,7 @@ static void read_stats(struct perfetto *perfetto, struct bytes stats)
 {
 	uint64_t dropped = 0, phase = 0;
 
-	for_each_field(field, stats, &perfetto->malformed)
-	{
+	for_each_field(field, stats, &perfetto->malformed) {
 		struct flat cpu;
 
 		if (field.number == STATS_PHASE)
@@ -208,8 +211,9 @@ static void read_packed(struct perfetto *perfetto, const struct field *packed)
 		draft_fail(perfetto->draft, "compressed packets are damaged");
 	else
 		for_each_field(field, ((struct bytes){ buffer, buffer + size }),
-			       &perfetto->malformed) if (field.number == PERFETTO_TRACE_PACKET)
-			read_packet(perfetto, field.bytes, true);
+			       &perfetto->malformed)
+			if (field.number == PERFETTO_TRACE_PACKET)
+				read_packet(perfetto, field.bytes, true);
 }
 
 static void read_payload(struct perfetto *perfetto, const struct field *field, bool was_packed)
@@ -262,8 +266,7 @@ static void read_packet(struct perfetto *perfetto, struct bytes packet, bool was
 
 	/* These may come after the payload that needs them. */
 	perfetto->time = perfetto->sequence = 0;
-	for_each_field(field, packet, &perfetto->malformed)
-	{
+	for_each_field(field, packet, &perfetto->malformed) {
 		if (field.number == PERFETTO_PACKET_TIMESTAMP)
 			perfetto->time = field.value;
 		else if (field.number == PERFETTO_PACKET_SEQUENCE_ID)
@@ -278,8 +281,9 @@ static void read_packet(struct perfetto *perfetto, struct bytes packet, bool was
 		return;
 	}
 	read_symbols(perfetto, interned);
-	for_each_field(field, packet, &perfetto->malformed) if (field.bytes.at)
-		read_payload(perfetto, &field, was_packed);
+	for_each_field(field, packet, &perfetto->malformed)
+		if (field.bytes.at)
+			read_payload(perfetto, &field, was_packed);
 }
 
 /* Returns whether there was a whole one. */

@@ -33,17 +33,17 @@ static inline uint64_t perfetto_tid(const struct perfetto *perfetto, uint64_t ti
 }
 
 /* perfetto_ftrace.c */
-void perfetto_read_bundle(struct perfetto *perfetto, struct bytes bundle);
+void perfetto_read_bundle(struct perfetto *perfetto, struct bytes message);
 
 /* perfetto_power.c. A meter is made when it is first named. */
 uint32_t perfetto_meter(struct perfetto *perfetto, struct bytes name, struct meter like);
 void perfetto_add_reading(struct perfetto *perfetto, uint32_t meter, uint64_t time, double value);
 void perfetto_read_rails(struct perfetto *perfetto, struct bytes rails);
-void perfetto_read_battery(struct perfetto *perfetto, struct bytes battery);
+void perfetto_read_battery(struct perfetto *perfetto, struct bytes message);
 void perfetto_choose_total(struct perfetto *perfetto);
 
 /* perfetto_export.c */
 void perfetto_read_track(struct perfetto *perfetto, struct bytes descriptor);
-void perfetto_read_track_event(struct perfetto *perfetto, struct bytes event);
+void perfetto_read_track_event(struct perfetto *perfetto, struct bytes message);
 
 #endif

@@ -97,8 +97,7 @@ static struct annotations read_annotations(struct perfetto *perfetto,
 {
 	struct annotations found = { 0 };
 
-	for_each_field(field, event->message, &perfetto->malformed)
-	{
+	for_each_field(field, event->message, &perfetto->malformed) {
 		struct flat annotation;
 
 		if (field.number != PERFETTO_TRACK_EVENT_ANNOTATIONS)
@@ -150,6 +149,8 @@ static void read_remark(struct perfetto *perfetto, const struct track_event *eve
 					about.number[POLLS] ? PP_IDLE_POLLS : 0 },
 			.name = draft_keep(draft, about.text[NAME])
 		};
+	else if (bytes_are(event->name, PERFETTO_LACKS_INSTANT))
+		draft->lacks = draft_keep(draft, about.text[NAME]);
 	else
 		draft->lost += about.number[COUNT];
 }
@@ -240,8 +241,7 @@ void perfetto_read_track_event(struct perfetto *perfetto, struct bytes message)
 
 	if (!perfetto->is_export)
 		return;
-	for_each_field(field, message, &perfetto->malformed)
-	{
+	for_each_field(field, message, &perfetto->malformed) {
 		if (field.number == PERFETTO_TRACK_EVENT_TYPE)
 			event.type = field.value;
 		else if (field.number == PERFETTO_TRACK_EVENT_TRACK_UUID)

@@ -95,8 +95,7 @@ static void read_mapped(struct perfetto *perfetto, const struct mapping *mapping
 			struct bytes message, struct hit *hit)
 {
 	hit->id = mapping->id;
-	for_each_field(field, message, &perfetto->malformed)
-	{
+	for_each_field(field, message, &perfetto->malformed) {
 		for (int i = 0; i < HIT_NUMBERS; i++)
 			if (field.number == mapping->numbers[i])
 				hit->number[i] = field.value;
@@ -115,8 +114,7 @@ static bool read_generic(struct perfetto *perfetto, struct bytes message, struct
 	if (!tracepoint)
 		return false;
 	hit->id = tracepoint - tracepoints;
-	for_each_field(field, message, &perfetto->malformed)
-	{
+	for_each_field(field, message, &perfetto->malformed) {
 		struct flat about;
 		uint64_t value;
 
@@ -150,8 +148,7 @@ static void read_event(struct perfetto *perfetto, struct bundle bundle, struct b
 	struct hit hit = { .rank = RANK_MIDDLE, .cpu = bundle.cpu };
 	bool is_used = false, has_time = false;
 
-	for_each_field(field, message, &perfetto->malformed)
-	{
+	for_each_field(field, message, &perfetto->malformed) {
 		if (field.number == PERFETTO_EVENT_TIMESTAMP) {
 			hit.time = field.value + bundle.to_boottime;
 			has_time = true;
@@ -196,8 +193,7 @@ static void read_compact(struct perfetto *perfetto, struct bundle bundle, struct
 			   .tid = TID_UNKNOWN };
 
 	perfetto->comm_count = 0;
-	for_each_field(field, message, &perfetto->malformed)
-	{
+	for_each_field(field, message, &perfetto->malformed) {
 		if (field.number == COMPACT_COMMS)
 			*APPEND(perfetto->comms, perfetto->comm_count) = field.bytes;
 		else if (field.number < COMPACT_LISTS)
@@ -230,8 +226,7 @@ void perfetto_read_bundle(struct perfetto *perfetto, struct bytes message)
 	struct bundle bundle = { 0 };
 	bool has_lost = false;
 
-	for_each_field(field, message, &perfetto->malformed)
-	{
+	for_each_field(field, message, &perfetto->malformed) {
 		if (field.number == PERFETTO_BUNDLE_CPU)
 			bundle.cpu = field.value;
 		else if (field.number == PERFETTO_BUNDLE_LOST_EVENTS)
@@ -248,8 +243,7 @@ void perfetto_read_bundle(struct perfetto *perfetto, struct bytes message)
 		perfetto->flagged_losses++;
 		draft_lost(perfetto->draft, bundle.cpu, 1);
 	}
-	for_each_field(field, message, &perfetto->malformed)
-	{
+	for_each_field(field, message, &perfetto->malformed) {
 		if (field.number == PERFETTO_BUNDLE_EVENT)
 			read_event(perfetto, bundle, field.bytes);
 		else if (field.number == BUNDLE_COMPACT_SCHED)

@@ -58,8 +58,7 @@ static void read_rail(struct perfetto *perfetto, const struct flat *reading)
 
 void perfetto_read_rails(struct perfetto *perfetto, struct bytes rails)
 {
-	for_each_field(field, rails, &perfetto->malformed)
-	{
+	for_each_field(field, rails, &perfetto->malformed) {
 		struct flat rail = proto_flatten(
 			field.number <= RAILS_READINGS ? field.bytes : (struct bytes){ 0 },
 			&perfetto->malformed);

@@ -74,8 +74,7 @@ static inline struct flat proto_flatten(struct bytes message, bool *malformed)
 {
 	struct flat flat = { 0 };
 
-	for_each_field(field, message, malformed)
-	{
+	for_each_field(field, message, malformed) {
 		if (field.number < FLAT_FIELDS) {
 			flat.value[field.number] = field.value;
 			flat.bytes[field.number] = field.bytes;

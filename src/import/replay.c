@@ -52,9 +52,11 @@ static void take_edge(struct replay *replay, const struct event *event, uint64_t
 
 static void set_watermark(struct replay *replay, uint64_t time)
 {
+	/* Meters and samples may go on after the last tracepoint. */
 	if (time < replay->traced_until)
-		cpus_checkpoint(replay, time, false);
-	replay->sink->watermark(replay->sink, time);
+		replay->sink->watermark(replay->sink, cpus_checkpoint(replay, time));
+	else if (replay->traced_until <= replay->begin)
+		replay->sink->watermark(replay->sink, time);
 	replay->watermark = time;
 	replay->events_left = (uint64_t)EVENTS_PER_CPU_AND_WATERMARK * (replay->draft->cpu_end + 1);
 }
@@ -108,11 +110,10 @@ void replay_run(struct draft *draft, const char *format, struct record_sink *sin
 			    (struct pp_record){ PP_RECORD_LOST, .lost.count = draft->lost });
 	cpus_begin(&replay);
 	sorter_drain(&draft->sorter, take, &replay);
-	cpus_checkpoint(&replay, replay.traced_until, true);
+	cpus_end(&replay, replay.traced_until);
 	describe_oddities(&replay);
 	replay_emit(&replay, (struct pp_record){ PP_RECORD_EDGE, .time = replay.end,
 						 .edge.type = PP_EDGE_STOP });
 	replay_emit(&replay, (struct pp_record){ PP_RECORD_END, .time = replay.end });
 	sink->watermark(sink, replay.end);
-	cpus_release(&replay);
 }

@@ -35,9 +35,9 @@ void describe_oddities(struct replay *replay);
 
 void cpus_begin(struct replay *replay);
 void cpus_take(struct replay *replay, const struct event *event, uint64_t time);
-/* Records what is still open. The last ends the replay of CPUs. */
-void cpus_checkpoint(struct replay *replay, uint64_t time, bool is_last);
-void cpus_release(struct replay *replay);
+/* Records what is still open. Returns the time until which nothing is left out. */
+uint64_t cpus_checkpoint(struct replay *replay, uint64_t time);
+void cpus_end(struct replay *replay, uint64_t time);
 
 void threads_describe(struct replay *replay, uint32_t tid, uint64_t time);
 void threads_take(struct replay *replay, const struct event *event, uint64_t time);

@@ -7,6 +7,8 @@
 #define NESTED_IDLE_NS (10 * NS_PER_US)
 /* A CPU that is in the idle task for so long, and says nothing, is offline or not traced. */
 #define SILENT_NS NS_PER_S
+/* For so long, nothing is recorded of a sleep, in case its exit proves to be missing. */
+#define DOUBTED_NS (60 * NS_PER_S)
 
 struct replay_cpu {
 	struct pp_reducer reducer;
@@ -15,7 +17,7 @@ struct replay_cpu {
 	uint16_t number;
 	bool has_idle, has_switches;
 	bool seen_idle, nested, unseen;
-	uint64_t now, last_start;
+	uint64_t now, last_sleep, last_run;
 	uint64_t khz, khz_since;
 	const struct draft_cause *cause; /* of the exit that comes next */
 };
@@ -99,8 +101,24 @@ static void emit_frequency(struct replay_cpu *cpu, uint64_t time)
 
 static void forget(struct replay_cpu *cpu)
 {
-	if (cpu->reducer.run_start)
-		reducer_forget(&cpu->reducer, cpu->now);
+	struct pp_reducer *reducer = &cpu->reducer;
+	bool had_gap = reducer->gap_start;
+
+	if (!reducer->run_start)
+		return;
+	reducer_forget(reducer, cpu->now);
+	/* This says that the CPU was busy from its last sleep until the gap. */
+	if (!had_gap && is_traced(cpu))
+		replay_emit(cpu->replay, (struct pp_record){ PP_RECORD_RUN, cpu->number,
+							     .time = reducer->gap_start,
+							     .run.flags = PP_SPAN_OPEN });
+}
+
+/* Making room for a span ends the gap before it. */
+static void prime(struct replay_cpu *cpu, uint32_t tid)
+{
+	reducer_prime(&cpu->reducer, tid, cpu->now);
+	reducer_reserve_span(&cpu->reducer, cpu->now);
 }
 
 static void forget_if_silent(struct replay_cpu *cpu, uint64_t time)
@@ -111,9 +129,9 @@ static void forget_if_silent(struct replay_cpu *cpu, uint64_t time)
 }
 
 /* Spans are told apart by their starts, which a trace in microseconds can repeat. */
-static void begin_span(struct replay_cpu *cpu)
+static void begin_span(struct replay_cpu *cpu, uint64_t *last_start)
 {
-	cpu->last_start = cpu->now = MAX(cpu->now, cpu->last_start + 1);
+	*last_start = cpu->now = MAX(cpu->now, *last_start + 1);
 }
 
 /* Every tracepoint tells the time and the running thread. Returns that thread. */
@@ -131,7 +149,7 @@ static uint32_t arrive(struct replay_cpu *cpu, const struct event *event, uint64
 	cpu->now = MAX(cpu->now, time);
 	threads_see(cpu->replay, tid, time);
 	if (!reducer->run_start && (event->tid != TID_UNKNOWN || event->kind == EVENT_SWITCH))
-		reducer_prime(reducer, cpu->has_switches ? tid : 0, cpu->now);
+		prime(cpu, cpu->has_switches ? tid : 0);
 	if (cpu->has_switches)
 		reducer_running(reducer, tid);
 	else if (tid)
@@ -183,7 +201,9 @@ static void on_idle(struct replay_cpu *cpu, uint32_t state)
 			forget(cpu);
 		}
 		cpu->nested = false;
-		begin_span(cpu);
+		begin_span(cpu, &cpu->last_sleep);
+		if (!reducer->run_start)
+			prime(cpu, 0);
 		reducer_idle_enter(reducer, state);
 	}
 	cpu->seen_idle = true;
@@ -197,11 +217,11 @@ static void on_switch(struct replay_cpu *cpu, uint32_t prev, const struct event 
 		cpu->replay->unpaired++;
 		if (prev) {
 			forget(cpu);
-			reducer_prime(reducer, prev, cpu->now);
+			prime(cpu, prev);
 		}
 	}
 	threads_see(cpu->replay, event->a, cpu->now);
-	begin_span(cpu);
+	begin_span(cpu, &cpu->last_run);
 	reducer_switch(reducer, prev, event->b, event->a);
 	if (!event->a && !cpu->has_idle)
 		reducer_idle_enter(reducer, 0);
@@ -367,22 +387,35 @@ void cpus_begin(struct replay *replay)
 		};
 }
 
-void cpus_checkpoint(struct replay *replay, uint64_t time, bool is_last)
+uint64_t cpus_checkpoint(struct replay *replay, uint64_t time)
+{
+	uint64_t whole_until = time;
+
+	for (unsigned int i = 0; i < replay->draft->cpu_end; i++) {
+		struct replay_cpu *cpu = &replay->cpus[i];
+		uint64_t asleep_since = cpu->reducer.sleep.start;
+
+		emit_frequency(cpu, time);
+		if (cpu->reducer.phase == PP_PHASE_ASLEEP && time < asleep_since + DOUBTED_NS)
+			whole_until = MIN(whole_until, asleep_since);
+		else if (is_traced(cpu))
+			checkpoint(cpu, time, false);
+	}
+	return whole_until;
+}
+
+void cpus_end(struct replay *replay, uint64_t time)
 {
 	for (unsigned int i = 0; i < replay->draft->cpu_end; i++) {
 		if (is_traced(&replay->cpus[i]))
-			checkpoint(&replay->cpus[i], time, is_last);
+			checkpoint(&replay->cpus[i], time, true);
 		emit_frequency(&replay->cpus[i], time);
 	}
 	/* These threads were woken, and had not been seen to run by the end. */
-	for (size_t i = 0; is_last && i < PP_WAKE_SLOTS; i++)
+	for (size_t i = 0; i < PP_WAKE_SLOTS; i++)
 		if (replay->slots[i].tid)
 			replay_emit(replay, (struct pp_record){ PP_RECORD_WAKE, .time = time - 1,
 								.wake.tid = replay->slots[i].tid });
-}
-
-void cpus_release(struct replay *replay)
-{
 	pp_trace_release(&replay->trace);
 	pairs_release(&replay->irq_names);
 	free(replay->slots);

@@ -38,22 +38,23 @@ static void record_thread(struct replay *replay, uint32_t tid, struct pp_record 
 {
 	struct draft *draft = replay->draft;
 	struct draft_thread *thread = draft_thread(draft, tid);
-	uint32_t pid;
+	uint32_t leader;
 
+	thread->pid = thread->pid ?: tid | PP_PID_HIDDEN;
+	leader = thread->pid & ~PP_PID_HIDDEN;
 	record.name = name_of(draft, thread);
-	thread->in_kernel |= has_kernel_name(record.name) && (!thread->pid || thread->pid == tid);
-	if (thread->in_kernel && !thread->pid)
+	thread->in_kernel |= leader == tid && has_kernel_name(record.name);
+	if (thread->in_kernel && leader == tid)
 		thread->pid = tid;
 	thread->described = true;
-	pid = thread->pid;
 	record.kind = PP_RECORD_TASK;
 	record.task.tid = record.task.local_tid = tid;
-	record.task.pid = pid ?: tid | PP_PID_HIDDEN;
+	record.task.pid = thread->pid;
 	record.task.flags |= thread->in_kernel ? PP_TASK_KERNEL : 0;
-	if (pid == tid)
+	if (leader == tid)
 		record.task.flags |= PP_TASK_LEADER;
-	else if (pid)
-		record.subject = name_of(draft, draft_thread(draft, pid));
+	else
+		record.subject = name_of(draft, draft_thread(draft, leader));
 	replay_emit(replay, record);
 }
 

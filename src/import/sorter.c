@@ -3,9 +3,17 @@
 
 #include "import/input.h"
 
-#define WINDOW_EVENTS 1024
+#define BLOCK_EVENTS 1024
+/* Above the longest packed event, with room for the whole word that each number is moved in. */
+#define BLOCK_BYTES (BLOCK_EVENTS * 32)
 
-/* Events that are in order already: in memory, or from "next" to "last" in the file. */
+/* Up to BLOCK_EVENTS events in the file. */
+struct block {
+	off_t offset;
+	size_t size;
+};
+
+/* Events that are in order already: in memory, or in the blocks from "next" to "last". */
 struct run {
 	uint64_t key; /* of its next event */
 	size_t number;
@@ -29,22 +37,81 @@ static int compare_runs(const void *a, const void *b)
 	return precedes(b, a) - precedes(a, b);
 }
 
+/* Stores as many bytes as the number needs, at least one, and returns their count less 1. */
+static inline unsigned int pack(char **at, uint64_t number)
+{
+	unsigned int extra = (63 - __builtin_clzll(number | 1)) / 8;
+
+	number = htole64(number);
+	memcpy(*at, &number, sizeof(number));
+	*at += extra + 1;
+	return extra;
+}
+
+static inline uint64_t unpack(const char **at, unsigned int extra)
+{
+	uint64_t number;
+
+	memcpy(&number, *at, sizeof(number));
+	*at += extra + 1;
+	return le64toh(number) & UINT64_MAX >> (56 - 8 * extra);
+}
+
+/* A third of an event's size, without a branch: 24 bits say what it is and how long each number. */
+static char *pack_event(char *start, const struct event *event, uint64_t time)
+{
+	char *at = start + 3;
+	unsigned int sizes = pack(&at, event->time - time);
+
+	sizes |= pack(&at, event->cpu) << 3;
+	sizes |= pack(&at, (uint32_t)(event->tid + 1)) << 4;
+	sizes |= pack(&at, (uint32_t)(event->a + 1)) << 6;
+	start[0] = (char)sizes;
+	start[1] = (char)(pack(&at, event->b) | event->context << 2 | event->rank << 4);
+	start[2] = (char)event->kind;
+	return at;
+}
+
+static const char *unpack_event(const char *at, struct event *event, uint64_t time)
+{
+	unsigned int sizes = (uint8_t)at[0], more = (uint8_t)at[1];
+
+	event->kind = at[2];
+	event->context = more >> 2 & 3;
+	event->rank = more >> 4;
+	at += 3;
+	event->time = time + unpack(&at, sizes & 7);
+	event->cpu = unpack(&at, sizes >> 3 & 1);
+	event->tid = unpack(&at, sizes >> 4 & 3) - 1;
+	event->a = unpack(&at, sizes >> 6) - 1;
+	event->b = unpack(&at, more & 3);
+	return at;
+}
+
+static bool read_block(struct sorter *sorter, struct run *run)
+{
+	struct block block = sorter->blocks[run->next++];
+	char packed[BLOCK_BYTES];
+	struct event *event;
+	uint64_t time = 0;
+
+	if (pread(sorter->fd, packed, block.size, block.offset) != (ssize_t)block.size) {
+		sorter->error = scratch_trouble();
+		return false;
+	}
+	run->at = event = run->window =
+		run->window ?: xreallocarray(NULL, BLOCK_EVENTS, sizeof(*event));
+	for (const char *at = packed; at < packed + block.size; time = event++->time)
+		at = unpack_event(at, event, time);
+	run->end = event;
+	return true;
+}
+
 /* Whether there is more of it. Only runs that overlap in time hold a window at once. */
 static bool refill(struct sorter *sorter, struct run *run)
 {
-	size_t count = MIN(run->last - run->next, WINDOW_EVENTS), size = count * sizeof(*run->at);
-
-	if (count && !sorter->error) {
-		run->window = run->window ?: xreallocarray(NULL, count, sizeof(*run->at));
-		run->at = run->window;
-		run->end = run->at + count;
-		if (pread(sorter->fd, run->window, size, (off_t)run->next * sizeof(*run->at)) ==
-		    (ssize_t)size) {
-			run->next += count;
-			return true;
-		}
-		sorter->error = scratch_trouble();
-	}
+	if (run->next < run->last && !sorter->error && read_block(sorter, run))
+		return true;
 	free(run->window);
 	return false;
 }
@@ -140,22 +207,33 @@ void sorter_release(struct sorter *sorter)
 	free(sorter->events);
 	free(sorter->sorted);
 	free(sorter->runs);
+	free(sorter->blocks);
 	free(sorter->error);
+}
+
+static void write_block(struct sorter *sorter, const struct event *events, size_t count)
+{
+	char packed[BLOCK_BYTES], *at = packed;
+
+	for (size_t i = 0; i < count; i++)
+		at = pack_event(at, &events[i], i ? events[i - 1].time : 0);
+	*APPEND(sorter->blocks, sorter->block_count) = (struct block){ sorter->size, at - packed };
+	sorter->size += at - packed;
+	if (!sorter->error && (sorter->fd < 0 || scratch_write(sorter->fd, packed, at - packed)))
+		sorter->error = scratch_trouble();
 }
 
 void sorter_spill(struct sorter *sorter)
 {
 	const struct event *sorted = sort_buffer(sorter);
-	struct run run = { key_of(sorted), sorter->run_count, .next = sorter->spilled,
-			   .last = sorter->spilled + sorter->count };
+	struct run run = { key_of(sorted), sorter->run_count, .next = sorter->block_count };
 
 	if (sorter->fd < 0)
 		sorter->fd = scratch_open();
-	if (!sorter->error &&
-	    (sorter->fd < 0 || scratch_write(sorter->fd, sorted, sorter->count * sizeof(*sorted))))
-		sorter->error = scratch_trouble();
+	for (size_t done = 0; done < sorter->count; done += BLOCK_EVENTS)
+		write_block(sorter, sorted + done, MIN(sorter->count - done, BLOCK_EVENTS));
+	run.last = sorter->block_count;
 	*APPEND(sorter->runs, sorter->run_count) = run;
-	sorter->spilled = run.last;
 	sorter->count = 0;
 }
 

@@ -14,7 +14,9 @@ struct sorter {
 	/* Each full buffer goes to this file, sorted. */
 	int fd;
 	struct run *runs;
-	size_t run_count, spilled;
+	struct block *blocks;
+	size_t run_count, block_count;
+	off_t size;
 	char *error;
 };
 

@@ -2,7 +2,6 @@
 /* trace-cmd's trace.dat, versions 6 and 7, through libtracecmd. */
 #include "import/layouts.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <trace-cmd.h>
@@ -20,6 +19,7 @@ struct dat {
 	struct draft *draft;
 	struct layouts layouts;
 	struct tracecmd_input *top;
+	uint32_t page_size;
 	/* For each tracepoint, the buffer that has it, plus 1: another with it would count twice.
 	 */
 	int owners[TRACEPOINT_COUNT];
@@ -76,10 +76,8 @@ static void take_record(struct dat *dat, const struct tep_record *record, int bu
 }
 
 /* The library ends a CPU's events at a page that it cannot read, as if they were all. */
-static bool has_more(struct tracecmd_input *handle, int cpu, uint64_t offset)
+static bool has_more(struct tracecmd_input *handle, int cpu, uint64_t offset, uint64_t page)
 {
-	uint64_t page = tep_get_page_size(tracecmd_get_tep(handle));
-
 	for (int i = 1; page && i <= PROBED_PAGES; i++) {
 		int owner = -1;
 		struct tep_record *record =
@@ -115,7 +113,7 @@ static void read_buffer(struct dat *dat, struct tracecmd_input *handle, int buff
 			count++;
 			tracecmd_free_record(record);
 		}
-		if (count && !draft->error && has_more(handle, cpu, offset))
+		if (count && !draft->error && has_more(handle, cpu, offset, dat->page_size))
 			draft_fail(draft, "the page after it is damaged");
 		if (draft->error && count) {
 			draft_locate(draft, "event", count);
@@ -152,38 +150,58 @@ static void read_buffers(struct dat *dat)
 	}
 }
 
-static void fail_to_open(struct draft *draft, int said)
+/* The library keeps this to itself. It follows the version, the byte order and a long's size. */
+static uint32_t page_size_in(struct bytes head)
 {
-	char text[256] = "";
+	bool is_big_endian;
 
+	bytes_string(&head);
+	is_big_endian = bytes_start_with(bytes_take(&head, 2), "\1");
+	return is_big_endian ? be32toh(bytes_u32(&head)) : le32toh(bytes_u32(&head));
+}
+
+/* If it cannot, the library prints why. Closing the handle would then crash it. */
+static bool find_events(struct dat *dat)
+{
+	AUTO_CLOSE int out = dup(STDOUT_FILENO), said = memfd_create("said", MFD_CLOEXEC);
+	char text[256] = "";
+	int status;
+
+	fflush(stdout);
+	dup2(said, STDOUT_FILENO);
+	status = tracecmd_init_data(dat->top);
+	fflush(stdout);
+	dup2(out, STDOUT_FILENO);
+	if (status > 0)
+		return draft_fail(dat->draft, "it holds a latency tracer's text: import what "
+					      "trace-cmd report prints");
 	(void)!pread(said, text, sizeof(text) - 1, 0);
-	text[strcspn(text, "\n")] = '\0';
-	draft_fail(draft, "the file is cut off, damaged or of a version over 7%s%s",
-		   *text ? ": " : "", text);
-	draft_locate(draft, "near byte",
-		     MIN((uint64_t)lseek(draft->input.fd, 0, SEEK_CUR), draft->input.size));
+	return !status || draft_fail(dat->draft,
+				     "the events are cut off at byte %" PRIu64 ", or damaged. %.*s",
+				     dat->draft->input.size, (int)strcspn(text, "\n"), text);
 }
 
 static void read_dat(struct draft *draft)
 {
-	struct dat dat = { .draft = draft, .layouts.draft = draft };
-	AUTO_CLOSE int out = dup(STDOUT_FILENO), said = memfd_create("said", MFD_CLOEXEC);
+	struct dat dat = { .draft = draft,
+			   .layouts.draft = draft,
+			   .page_size = page_size_in(draft->input.held) };
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", draft->input.fd);
 
-	/* The library prints some of its reasons. */
-	fflush(stdout);
-	dup2(said, STDOUT_FILENO);
 	tracecmd_set_loglevel(TEP_LOG_NONE);
-	lseek(draft->input.fd, 0, SEEK_SET);
 	opening = &dat.layouts;
-	dat.top = tracecmd_open_fd(dup(draft->input.fd), TRACECMD_FL_LOAD_NO_PLUGINS);
-	if (dat.top)
+	dat.top = tracecmd_open_head(path, TRACECMD_FL_LOAD_NO_PLUGINS);
+	if (!dat.top) {
+		draft_fail(draft,
+			   "the headers are cut off at byte %" PRIu64
+			   ", damaged, or of a version or "
+			   "compression that libtracecmd does not know",
+			   draft->input.size);
+	} else if (find_events(&dat)) {
 		read_buffers(&dat);
-	tracecmd_close(dat.top);
+		tracecmd_close(dat.top);
+	}
 	opening = NULL;
-	fflush(stdout);
-	dup2(out, STDOUT_FILENO);
-	if (!dat.top)
-		fail_to_open(draft, said);
 	layouts_release(&dat.layouts);
 }
 
