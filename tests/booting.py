@@ -21,8 +21,8 @@ from rig.ssh import Login, install_dropbear
 USER = 1000
 HOME = "/home/user"
 # Of the thread "planted", in every boot.
-SLEEPS = 100
-PLANTED = f"{PLANT} sleeps planted {SLEEPS} 5000"
+SLEEPS = 40
+PLANTED = f"{PLANT} sleeps planted {SLEEPS} 15000"
 
 # The root stays read-only until the planted service has run, which waits for the collector.
 RCS = f"""#!/bin/sh -e
@@ -36,7 +36,7 @@ for try in $(seq 300); do
     sleep 0.2
 done
 sleep 0.2
-{PLANTED}
+time -v -o /run/planted {PLANTED}
 [ "$read_only" ] || mount -o remount,rw /
 [ ! "$hang" ] || sleep 1000
 touch /run/booted

@@ -23,10 +23,13 @@ def span_in(status):
     return tuple(map(float, re.search(r"from (\S+) s after .* to (\S+) s", status).groups()))
 
 
-def assert_saw_the_planted_service(result):
-    row = only(report("processes", result), process="planted")
-    # Starting up adds a few, for the disk.
-    assert SLEEPS <= row["thread_wakeups"] <= SLEEPS + 15
+def planted_wakeups(result):
+    return only(report("processes", result), process="planted")["thread_wakeups"]
+
+
+def blocked(machine):
+    """How often the planted service did, by the kernel's count."""
+    return approx(int(machine.sh("grep Voluntary /run/planted").split()[-1]), abs=2)
 
 
 @pytest.mark.parametrize("arguments, message", [
@@ -75,7 +78,8 @@ class TestSystemd:
 
     def test_reports_group_by_unit(self, machine):
         result = machine.fetch(result_in(machine.status))
-        assert_saw_the_planted_service(result)
+        # Starting up adds a few. Under emulation, a sleep can be over before it blocks.
+        assert 0.8 * SLEEPS <= planted_wakeups(result) <= SLEEPS + 15
         rows = report("processes", result, "-group-by", "unit,process")
         assert {row["process"] for row in where(rows, unit="planted.service")} == {
             "planted", "sh", "its-child", "modprobe"} | (
@@ -85,7 +89,7 @@ class TestSystemd:
         assert only(rows, process="systemd")["unit"] == "init.scope"
         assert total(rows, "joules") == approx(summary(result)["energy_j"])
         wakeups = report("wakeups", result, "-group-by", "unit,kind")
-        assert 10 < total(wakeups, "count", unit="planted.service", kind="user-timer") <= SLEEPS + 10
+        assert 0 < total(wakeups, "count", unit="planted.service", kind="user-timer") <= SLEEPS + 10
 
     def test_the_result_is_the_users(self, machine):
         assert result_in(machine.status) == result_in(machine.armed) == f"{HOME}/r000"
@@ -143,7 +147,7 @@ class TestSmallSystems:
         booted.boot(init=SYSV_INIT)
         status = booted.await_end()
         assert re.match("done: .* when the boot was complete", status)
-        assert_saw_the_planted_service(booted.fetch(result_in(status)))
+        assert planted_wakeups(booted.fetch(result_in(status))) == blocked(booted)
         assert booted.sh("cat /etc/inittab") == SYSV_INITTAB
 
     def test_what_cannot_work_is_refused_at_once(self, machine):
@@ -185,8 +189,9 @@ class TestSmallSystems:
 
     def test_rcs_alone_and_a_link_planted_where_the_result_goes(self, machine):
         machine.sh(f"rm /etc/inittab; mkdir -p /root/r; su user -c 'mkdir {HOME}/in'")
-        assert "rcS" in machine.sudo("-boot", "enable", "-r", "in/r", "-c", "sleep,hotspots").stdout
-        machine.sh(f"su user -c 'cd; mv in out; ln -s /root in'; sync")
+        assert "rcS" in machine.sudo("-boot", "enable", "-r", "in/r", "-c", "sleep,hotspots",
+                                     "-k", "sampling-interval=10").stdout
+        machine.sh("su user -c 'cd; mv in out; ln -s /root in'; sync")
         machine.boot()
         status = machine.await_end()
         assert "when the boot was complete" in status and f"write to {HOME}/in/r" in status
@@ -194,7 +199,7 @@ class TestSmallSystems:
         assert result_in(status).startswith("/var/lib/powerprof-boot")
         assert machine.sh(f"cd {result_in(status)}; stat -c '%n %u' . recording symbols") == (
             f". {USER}\nrecording {USER}\nsymbols {USER}\n")
-        assert_saw_the_planted_service(machine.fetch(result_in(status)))
+        assert planted_wakeups(machine.fetch(result_in(status))) == blocked(machine)
 
     def test_a_disk_that_stays_read_only(self, machine):
         machine.sudo("-boot", "enable")
@@ -202,12 +207,13 @@ class TestSmallSystems:
         status = machine.await_end()
         assert result_in(status) == "/run/powerprof-boot000"
         assert all(words in status for words in ("Read-only", "is in memory", "still armed"))
-        assert_saw_the_planted_service(machine.fetch(result_in(status)))
+        assert planted_wakeups(machine.fetch(result_in(status))) == blocked(machine)
 
     def test_a_power_cut_and_then_a_program_that_is_gone(self, machine):
         machine.sudo("-boot", "enable")
         machine.boot("hang=1")
         machine.guest.wait_for(f"[ -s {HOME}/r000/recording ] && sleep 1.5 && sync")
+        wanted = blocked(machine)
         assert machine.sudo("-boot", "status").stdout.startswith("collecting")
         assert "still being collected" in machine.sudo("-boot", "enable", check=False).stderr
         machine.boot()
@@ -215,7 +221,7 @@ class TestSmallSystems:
         assert status.startswith("cut off")
         result = machine.fetch(result_in(status))
         assert summary(result)["complete"] == 0
-        assert_saw_the_planted_service(result)
+        assert planted_wakeups(result) == wanted
         assert machine.sh("cat /etc/inittab") == BUSYBOX_INITTAB
 
         machine.sudo("-boot", "enable")

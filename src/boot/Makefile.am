@@ -16,6 +16,7 @@ src_libcore_a_SOURCES += \
 	src/boot/state.c \
 	src/boot/state.h
 powerprof_SOURCES += src/cli/boot.c src/cli/boot.h
+TESTS += tests/unit/test_delivery
 dist_man_MANS += man/powerprof-boot.1
 
 androiddir = $(pkgdatadir)/android

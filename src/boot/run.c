@@ -50,7 +50,7 @@ static void disarm(struct run *run)
 		return;
 	/* This stands unless the end is reached. A full disk must not keep it armed. */
 	note_write(BOOT_OUTCOME,
-		   "cut off: the machine lost power, or the collector was killed; "
+		   "cut off: the machine went down, or the collector was killed; "
 		   "the result has what had reached the disk",
 		   run->delivery.path, LAZILY);
 	run->disarmed = !note_remove(BOOT_ARMED);
