@@ -171,7 +171,9 @@ class TestSmallSystems:
     def test_a_target_and_a_short_run_that_ends_before_its_disk_is_writable(self, machine,
                                                                             monkeypatch):
         def on_target(*arguments):
-            machine.sh(f"pidof ld-linux-x86-64.so.2 || {{ {START_DROPBEAR}; }}")
+            # It runs itself again for each connection, without the loader's options.
+            machine.sh("export LD_LIBRARY_PATH=/opt/ssh;"
+                       f"pidof ld-linux-x86-64.so.2 || {{ {START_DROPBEAR}; }}")
             machine.login.await_server()
             return powerprof("-target-system", "ssh:board", *arguments).stdout
 
