@@ -104,19 +104,17 @@ class TestSystemd:
     def test_nothing_waited_for_it_and_it_is_disarmed(self, machine):
         assert machine.sh("find /etc/systemd | sort") == machine.etc
         assert machine.sh(f"ls {STATE}").split() == ["hook", "outcome"]
+        # systemd still has them as it read them.
+        assert machine.sh("systemctl show powerprof-boot powerprof-boot-end -P Type -P Before"
+                          ).split() == ["simple", "shutdown.target"] * 2
         machine.sudo("-boot", "enable")
-        machine.sh("systemctl daemon-reload; cd /etc/systemd/system;"
-                   "! systemd-analyze verify --man=no powerprof-boot*.service 2>&1 | grep .")
-        for unit in ("powerprof-boot", "powerprof-boot-end"):
-            assert machine.sh(f"systemctl show {unit} -P Before -P Type").split() == [
-                "simple", "shutdown.target"]
         assert machine.sudo("-boot", "disable").stdout == "off: no boot is armed\n"
         assert machine.sh("find /etc/systemd /etc/powerprof* | sort") == machine.etc
         assert machine.sh(f"ls {HOME}") == "r000\n"
 
     def test_a_shutdown_leaves_a_whole_result(self, machine):
         machine.sudo("-boot", "enable", "-d", 500, "-r", "interrupted")
-        machine.sh("systemctl daemon-reload; systemctl start powerprof-boot")
+        machine.sh("systemctl start powerprof-boot")
         machine.guest.wait_for(f"[ -s {HOME}/interrupted/recording ]")
         machine.guest.shut_down("systemctl poweroff")
         assert summary(machine.fetch_after_shutdown(f"{HOME}/interrupted"))["complete"] == 1

@@ -4,9 +4,8 @@
 import re
 from pathlib import Path
 
-import pytest
-
-from product import PLANT, POWERPROF, report, run
+from product import PLANT, POWERPROF, report
+from rig import Guest
 
 
 def as_thumb(line):
@@ -18,14 +17,14 @@ def as_jump_table(line):
     return re.sub(r"^(\S+ . tick_\S+)", r"\1.cfi_jt", line)
 
 
-@pytest.mark.alone
-@pytest.mark.parametrize("rewrite", [as_thumb, as_jump_table])
-def test_the_tick_is_still_told_from_other_timers(rewrite):
-    lines = Path("/proc/kallsyms").read_text().splitlines(keepends=True)
-    Path("kallsyms").write_text("".join(map(rewrite, lines)))
-    run("unshare", "-m", "sh", "-ec", 'mount --bind kallsyms /proc/kallsyms; exec "$@"', "sh",
-        POWERPROF, "-q", "-collect", "sleep", "-plugin", "wake-perf", "-r", "result", "--",
-        PLANT, "sleeps", "planted", 2000, 300)
-    rows = report("wakeups", "result", "-group-by", "cause,callback")
-    assert "hrtimer_wakeup" in {row["callback"] for row in rows}
-    assert "scheduler tick" in {row["cause"] for row in rows}
+def test_the_tick_is_still_told_from_other_timers():
+    with Guest(share=".", cpus=1) as guest:
+        guest.run("grep ' tick_\\| hrtimer_' /proc/kallsyms >real", check=True)
+        for rewrite in (as_thumb, as_jump_table):
+            name = rewrite.__name__
+            Path(name).write_text("".join(map(rewrite, Path("real").read_text().splitlines(True))))
+            guest.run(f"mount --bind {name} /proc/kallsyms && {POWERPROF} -q -collect sleep "
+                      f"-plugin wake-perf -r {name}.r -- {PLANT} sleeps planted 500 1000", check=True)
+            rows = report("wakeups", f"{name}.r", "-group-by", "cause,callback")
+            assert "hrtimer_wakeup" in {row["callback"] for row in rows}
+            assert "scheduler tick" in {row["cause"] for row in rows}
