@@ -4,9 +4,7 @@
 #include <math.h>
 
 #define LARGEST_BLOCK 256
-/* uthash lets a chain grow to 10 before it adds buckets, and walking them was most of a fold. */
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH 6U
+#define FEWEST_SLOTS 16
 
 /* A tally's entries lie together, however many other tallies come and go meanwhile. */
 struct tally_block {
@@ -18,35 +16,57 @@ struct tally_block {
 static struct tally_entry *new_entry(struct tally *tally)
 {
 	struct tally_block *block = tally->blocks;
+	struct tally_entry **link = block ? &block->entries[block->used - 1].hh.next : &tally->entries;
 
 	if (!block || block->used == block->size) {
-		size_t size = MIN(HASH_COUNT(tally->entries) / 2 + 4, LARGEST_BLOCK);
+		size_t size = MIN(tally->count / 2 + 4, LARGEST_BLOCK);
 
 		block = xreallocarray(NULL, 1, sizeof(*block) + size * sizeof(*block->entries));
 		*block = (struct tally_block){ tally->blocks, 0, size };
 		tally->blocks = block;
 	}
-	return &block->entries[block->used++];
+	tally->count++;
+	*link = &block->entries[block->used++];
+	return *link;
+}
+
+/* The key's slot, or the empty one that it would take. */
+static inline struct tally_entry **slot_of(const struct tally *tally, struct tally_key key)
+{
+	uint32_t mask = tally->slot_count - 1, at = hash_bytes(&key, sizeof(key)) & mask;
+
+	while (tally->slots[at] && memcmp(&tally->slots[at]->key, &key, sizeof(key)) != 0)
+		at = (at + 1) & mask;
+	return &tally->slots[at];
+}
+
+static void grow(struct tally *tally)
+{
+	tally->slot_count = MAX(2 * tally->slot_count, FEWEST_SLOTS);
+	free(tally->slots);
+	tally->slots = xcalloc(tally->slot_count, sizeof(struct tally_entry *));
+	hash_for_each(entry, tally->entries)
+		*slot_of(tally, entry->key) = entry;
 }
 
 struct sums *tally_at(struct tally *tally, struct tally_key key)
 {
-	struct tally_entry *entry;
+	struct tally_entry **slot;
 
-	hash_find(tally->entries, &key, entry);
-	if (!entry) {
-		entry = new_entry(tally);
-		*entry = (struct tally_entry){ .key = key, .sums.peak = NAN };
-		hash_add(tally->entries, entry);
+	if (2 * tally->count >= tally->slot_count)
+		grow(tally);
+	slot = slot_of(tally, key);
+	if (!*slot) {
+		*slot = new_entry(tally);
+		**slot = (struct tally_entry){ .key = key, .sums.peak = NAN };
 	}
-	return &entry->sums;
+	return &(*slot)->sums;
 }
 
 struct sums tally_get(const struct tally *tally, struct tally_key key)
 {
-	struct tally_entry *entry;
+	const struct tally_entry *entry = tally->slots ? *slot_of(tally, key) : NULL;
 
-	hash_find(tally->entries, &key, entry);
 	return entry ? entry->sums : (struct sums){ .peak = NAN };
 }
 
@@ -66,7 +86,8 @@ void tally_add(struct tally *tally, const struct tally *other)
 
 void tally_release(struct tally *tally)
 {
-	HASH_CLEAR(hh, tally->entries);
+	free(tally->slots);
 	for (struct tally_block *block; (block = tally->blocks); free(block))
 		tally->blocks = block->previous;
+	*tally = (struct tally){ 0 };
 }

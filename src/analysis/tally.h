@@ -40,11 +40,16 @@ struct sums {
 struct tally_entry {
 	struct tally_key key;
 	struct sums sums;
-	UT_hash_handle hh;
+	struct {
+		struct tally_entry *next;
+	} hh; /* for hash_for_each() */
 };
 
+/* Every record is looked up here, so it has an index of its own: uthash's chains miss the cache. */
 struct tally {
-	struct tally_entry *entries;
+	struct tally_entry *entries; /* in the order in which they were added */
+	struct tally_entry **slots;  /* open addressing, at most half full */
+	uint32_t count, slot_count;
 	struct tally_block *blocks;
 };
 
@@ -59,7 +64,7 @@ static inline struct tally_key tally_key(enum tally_kind kind, unsigned int cpu,
 
 static inline size_t tally_count(const struct tally *tally)
 {
-	return HASH_COUNT(tally->entries);
+	return tally->count;
 }
 
 /* Adds the entry if it is not there. */

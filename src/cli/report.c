@@ -68,7 +68,7 @@ static int print_report(const struct arguments *arguments, const struct report *
 static struct fold_options options_for(const struct arguments *arguments,
 				       const struct report *report)
 {
-	struct fold_options options = report_fold_options(report);
+	struct fold_options options = lean_fold_options(report, &arguments->query);
 
 	options.range_from = arguments->range_from;
 	options.range_to = arguments->range_to;

@@ -52,7 +52,7 @@ static bool print_breakdown(FILE *out, const struct breakdown *breakdown, const 
 	bool has_rows;
 
 	job.report = report_named(breakdown->report);
-	job.options = report_fold_options(job.report);
+	job.options = lean_fold_options(job.report, &(struct query){ 0 });
 	job.options.range_from = range.range_from;
 	job.options.range_to = range.range_to;
 	job.query =

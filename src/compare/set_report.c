@@ -10,6 +10,19 @@ struct progress {
 	char *subject;
 };
 
+struct fold_options lean_fold_options(const struct report *report, const struct query *query)
+{
+	static const char of_tasks[] = "summary,wakeups,processes";
+	static const char of_machine[] = "cstates,pstates,cpus,energy,counters,achieved,devices,"
+					 "wakelocks,suspend,sources";
+	struct fold_options options = report_fold_options(report);
+
+	options.without_tasks = list_has(of_machine, report->name);
+	options.tasks_anywhere = (list_has(of_tasks, report->name) || report->is_of_samples) &&
+				 !query_uses(query, "cpu");
+	return options;
+}
+
 void caveats_of_report(struct caveats *caveats, const struct report *report,
 		       const struct report_input *input, const struct table *table, bool hints)
 {
