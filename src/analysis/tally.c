@@ -16,7 +16,8 @@ struct tally_block {
 static struct tally_entry *new_entry(struct tally *tally)
 {
 	struct tally_block *block = tally->blocks;
-	struct tally_entry **link = block ? &block->entries[block->used - 1].hh.next : &tally->entries;
+	struct tally_entry **link =
+		block ? &block->entries[block->used - 1].hh.next : &tally->entries;
 
 	if (!block || block->used == block->size) {
 		size_t size = MIN(tally->count / 2 + 4, LARGEST_BLOCK);

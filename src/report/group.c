@@ -22,7 +22,9 @@ struct grouping {
 
 static struct group *group_of(struct grouping *grouping, const union cell *row)
 {
-	size_t size = grouping->key_count * sizeof(uint64_t);
+	/* Numbers differ in their top bits, which reach the hash's lowest only after another word.
+	 */
+	size_t size = (grouping->key_count + 1) * sizeof(uint64_t);
 	struct group *group;
 
 	memset(grouping->scratch, 0, size);
@@ -120,7 +122,7 @@ static size_t choose_columns(const struct table *table, const int *keys, size_t 
 void table_group(const struct table *table, const int *keys, size_t key_count, const bool *keep,
 		 const bool *in_scope, struct table *result)
 {
-	AUTO_FREE uint64_t *scratch = xcalloc(key_count, sizeof(*scratch));
+	AUTO_FREE uint64_t *scratch = xcalloc(key_count + 1, sizeof(*scratch));
 	AUTO_FREE int *shown = xcalloc(table->column_count, sizeof(*shown));
 	AUTO_FREE union cell *cells = xcalloc(table->column_count, sizeof(*cells));
 	struct grouping rows = { table, keys, key_count, 0, NULL, scratch };

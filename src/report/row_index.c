@@ -22,7 +22,7 @@ static size_t put(struct row_index *index, size_t at, const void *bytes, size_t 
 /* Writes the keys into the scratch space, and returns their size. */
 static size_t pack_keys(struct row_index *index, const union cell *cells)
 {
-	size_t size = put(index, 0, "", 1);
+	size_t size = 0;
 
 	for (size_t i = 0; i < index->table->column_count; i++) {
 		const struct column *column = &index->table->columns[i];
@@ -37,7 +37,8 @@ static size_t pack_keys(struct row_index *index, const union cell *cells)
 		else if (is_known)
 			size = put(index, size, &cells[i].number, sizeof(cells[i].number));
 	}
-	return size;
+	/* As in group.c, a last word spreads numbers over the buckets. */
+	return put(index, size, &(uint64_t){ 0 }, sizeof(uint64_t));
 }
 
 static struct indexed_row *find_packed(const struct row_index *index, size_t size)
