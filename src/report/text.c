@@ -24,6 +24,9 @@ static int measure_first(const char *text, size_t *length)
 	mbstate_t state = { 0 };
 	wchar_t character;
 
+	*length = 1;
+	if (*text >= ' ' && *text <= '~')
+		return 1;
 	*length = mbrtowc(&character, text, strnlen(text, MB_LEN_MAX), &state);
 	if (*length > MB_LEN_MAX) {
 		*length = 1;
