@@ -138,6 +138,8 @@ class PlantedRun(Recording):
             self.add(SLEEP, [OPEN, nap.state], cpu=cpu, start=time, end=(time + end) // 2)
             self.add(SLEEP, [0, nap.state, *([1, nap.tid, 0, 0, 30] if nap.by_irq
                                              else [2, nap.tid, 3, 1])], (), cpu, time, end)
+            if nap.by_irq:
+                self.add(SLEEP, [OPEN, nap.state], cpu=cpu, start=time, end=end)
             self.add(RUN, [WOKEN | OPEN, nap.tid], (), cpu, end, (end + nap.until + 1) // 2)
             self.add(RUN, [WOKEN, nap.tid], (), cpu, end, nap.until)
             for moment in range(end, nap.until, ns(0.001)) if nap.tid <= APP + 1 else ():

@@ -103,6 +103,7 @@ def test_a_folder_gets_every_table_as_its_report_prints_it(planted):
     for name in names:
         assert Path(f"tables/{name}.csv").read_text() == printed(name, *options), name
     assert exported("csv", "-table", "phases", *options) == printed("phases", *options)
+    assert "no rows" in powerprof("-export", "csv", "-table", "devices", "-o", "-", *options).stderr
 
 
 def cells_in_calc(folder, delimiter, language):

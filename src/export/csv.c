@@ -65,14 +65,18 @@ static char *write_timeline(struct export_job *job, FILE *out)
 	return error;
 }
 
-static void write_table(const struct export_job *job, const struct fold *fold,
-			const struct report *report, FILE *out)
+/* Returns the number of rows. */
+static size_t write_table(const struct export_job *job, const struct fold *fold,
+			  const struct report *report, FILE *out)
 {
 	struct table table;
+	size_t rows;
 
 	export_report(job, fold, report, NULL, &table);
 	render_csv(out, &table, &job->csv);
+	rows = table.row_count;
 	table_release(&table);
+	return rows;
 }
 
 /* With a pass over the result to itself. */
@@ -85,8 +89,11 @@ static char *write_report(struct export_job *job, const struct report *report, F
 		return write_timeline(job, out);
 	error = export_fold_for_reports(job, &fold, report_fold_options(report),
 					report_shows_code(report, &(struct query){ 0 }));
-	if (!error)
-		write_table(job, &fold, report, out);
+	if (!error && !write_table(job, &fold, report, out) && report->needs) {
+		AUTO_FREE char *why = why_missing(&fold.catalog, report->needs);
+
+		caveats_add(&job->caveats, xasprintf("no rows: %s", why));
+	}
 	fold_release(&fold);
 	return error;
 }

@@ -52,7 +52,8 @@ struct listing {
 	FILE *out;
 	struct sleep *waiting;
 	size_t waiting_count;
-	struct sleep *open; /* by CPU: the last checkpoint, unless its sleep has come whole */
+	struct sleep
+		*open; /* by CPU: the last checkpoint; without an end if the sleep came whole */
 	unsigned int cpu_end;
 	struct cells *states, *causes;
 };
@@ -218,7 +219,11 @@ static void on_record(struct fold_observer *observer, const struct pp_record *re
 	open = &listing->open[record->cpu];
 	if (open->end && open->start != record->start)
 		add(listing, *open);
-	*open = record->sleep.flags & PP_SPAN_OPEN ? sleep_of(record, NULL) : (struct sleep){ 0 };
+	/* An edge can send a sleep ahead of its last checkpoint. */
+	if (!(record->sleep.flags & PP_SPAN_OPEN))
+		*open = (struct sleep){ .start = record->start };
+	else if (open->end || open->start != record->start)
+		*open = sleep_of(record, NULL);
 }
 
 static void on_sleep(struct fold_observer *observer, const struct pp_record *record,
