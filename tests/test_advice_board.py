@@ -4,6 +4,7 @@
 import re
 
 import pytest
+from pytest import approx
 
 from driven import driven
 from planted_code import build, line
@@ -138,9 +139,14 @@ def test_polling_comes_with_its_line_and_timeout_also_in_the_summary():
     digest, rows = on_host("sleep", "-knob", "enable-stack-collection=true", "--",
                            build(), "sleeps", 50)
     row = only(rows, finding="lines polls on a short timeout")
-    assert any(f"poll_loop at {line(word)} with a timeout of {timeout} ms" in row["evidence"]
-               for word, timeout in (("polls", 1), ("naps", 2.5), ("polls-again", 3)))
-    assert "lines.c:" in row["remedy"]
+    # Three lines sleep three times in a round, through two callers, and a fourth sleeps once.
+    share, place, timeout = re.search(
+        r"(\d+)% of them came from poll_loop at (\S+), with a timeout of (\S+) ms",
+        row["evidence"]).groups()
+    assert int(share) == approx(30, abs=4)
+    assert float(timeout) == approx(
+        {line("polls"): 1, line("naps"): 2.5, line("polls-again"): 3}[place], 0.02)
+    assert place in row["remedy"]
     assert f"{row['evidence']} remedy {row['remedy']}" in digest
 
 

@@ -9,6 +9,8 @@ src_libcore_a_SOURCES += \
 	src/advice/cpus.h \
 	src/advice/devices.h \
 	src/advice/needs.c \
+	src/advice/places.c \
+	src/advice/places.h \
 	src/advice/print.c \
 	src/advice/rule.h \
 	src/advice/rules/aborted_suspend.c \

@@ -41,60 +41,50 @@ static void add_run(struct activity *activity, const struct tally_entry *entry)
 	thread->thread_wakeups += (double)entry->sums.count;
 }
 
-/* "timers" sums by thread and stack: the wake-ups, and the timeouts that they asked for. */
-static void add_wakeups(struct activity *activity, struct tally *timers,
-			const struct catalog *catalog, const struct tally_entry *entry)
+static void add_timer(struct thread_activity *thread, const struct tally_entry *entry)
 {
 	const struct cause *cause = entry->key.subject;
-	const struct wake_code *code = &cause->key.code;
-	struct verdict verdict;
-	struct sums *sums;
 
-	cause_judge(cause, catalog, &verdict);
-	if (streq(verdict.cause, "powerprof")) {
-		activity->cpus[entry->key.cpu].profiler_wakeups += (double)entry->sums.count;
-		return;
-	}
-	if (streq(verdict.kind, "irq"))
-		of_irq(activity, verdict.cause)->wakeups += (double)entry->sums.count;
-	if (!streq(verdict.kind, "user-timer") || !verdict.thread ||
-	    thread_in_kernel(verdict.thread))
-		return;
-	sums = tally_at(timers, tally_key(TALLY_WAKEUP, 0, code->stack, verdict.thread));
-	sums->count += entry->sums.count;
-	sums->value += (double)entry->sums.count * (double)code->timeout_ns / NS_PER_MS;
+	thread->timer_wakeups += (double)entry->sums.count;
+	if (cause->key.code.stack)
+		*APPEND(thread->timers, thread->timer_count) =
+			(struct timer_use){ cause->key.code, (double)entry->sums.count };
 }
 
-static void add_timer(struct activity *activity, const struct tally_entry *timer)
+static void add_wakeups(struct activity *activity, const struct catalog *catalog,
+			const struct tally_entry *entry)
 {
-	struct thread_activity *thread = of_thread(activity, timer->key.subject);
-	double count = (double)timer->sums.count;
+	struct verdict verdict;
 
-	thread->timer_wakeups += count;
-	if (!timer->key.index || count <= thread->stack_wakeups)
-		return;
-	thread->stack = timer->key.index;
-	thread->stack_wakeups = count;
-	thread->timeout_ms = timer->sums.value / count;
+	cause_judge(entry->key.subject, catalog, &verdict);
+	if (streq(verdict.cause, "powerprof"))
+		activity->cpus[entry->key.cpu].profiler_wakeups += (double)entry->sums.count;
+	else if (streq(verdict.kind, "irq"))
+		of_irq(activity, verdict.cause)->wakeups += (double)entry->sums.count;
+	else if (streq(verdict.kind, "user-timer") && verdict.thread &&
+		 !thread_in_kernel(verdict.thread))
+		add_timer(of_thread(activity, verdict.thread), entry);
 }
 
 void activity_gather(struct activity *activity, const struct stretch *stretch)
 {
-	struct tally timers = { 0 };
+	const struct catalog *catalog = stretch->catalog;
 
-	*activity = (struct activity){ .cpus = xcalloc(stretch->catalog->cpu_end,
-						       sizeof(*activity->cpus)) };
+	*activity = (struct activity){ .cpus = xcalloc(catalog->cpu_end, sizeof(*activity->cpus)) };
 	hash_for_each(entry, stretch->tally->entries) {
-		if (entry->key.cpu >= stretch->catalog->cpu_end)
+		if (entry->key.cpu >= catalog->cpu_end)
 			continue;
 		if (entry->key.kind == TALLY_RUN)
 			add_run(activity, entry);
 		else if (entry->key.kind == TALLY_WAKEUP && entry->key.subject)
-			add_wakeups(activity, &timers, stretch->catalog, entry);
+			add_wakeups(activity, catalog, entry);
 	}
-	hash_for_each(timer, timers.entries)
-		add_timer(activity, timer);
-	tally_release(&timers);
+}
+
+static void free_thread(struct thread_activity *thread)
+{
+	free(thread->timers);
+	free(thread);
 }
 
 static void free_irq(struct irq_activity *irq)
@@ -105,7 +95,7 @@ static void free_irq(struct irq_activity *irq)
 
 void activity_release(struct activity *activity)
 {
-	hash_release(activity->threads, free);
+	hash_release(activity->threads, free_thread);
 	hash_release(activity->irqs, free_irq);
 	free(activity->cpus);
 }

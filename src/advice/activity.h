@@ -10,9 +10,11 @@ struct thread_activity {
 	double cpu_s;
 	double thread_wakeups; /* times that it became runnable */
 	double timer_wakeups;  /* of a CPU, by its timers */
-	/* The code behind most of the last, if stacks were collected. */
-	uint32_t stack;
-	double stack_wakeups, timeout_ms;
+	struct timer_use {
+		struct wake_code code;
+		double wakeups;
+	} * timers; /* those of the last whose stack is known */
+	size_t timer_count;
 	UT_hash_handle hh;
 };
 

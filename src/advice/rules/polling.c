@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A thread that a timer wakes often, only to do next to nothing. */
-#include "advice/rule.h"
-#include "report/sleep_site.h"
+#include "advice/places.h"
 
 #define LEAST_PER_SECOND 8
 /* A thread that does more than both is paced work, such as drawing frames. */
@@ -20,19 +19,22 @@ static bool polls(const struct advice *advice, const struct thread_activity *thr
 static void add_line(const struct advice *advice, const struct thread_activity *thread,
 		     struct finding *finding)
 {
-	struct sleep_site site =
-		sleep_site_of(&advice->catalog->code, thread->stack, advice->input->skip_frames);
-	AUTO_FREE char *timeout =
-		thread->timeout_ms > 0 ? xasprintf(" with a timeout of %.3g ms", thread->timeout_ms)
-				       : NULL;
-	AUTO_FREE char *sentence = xasprintf("%.0f%% of them came from %s%s.",
-					     100 * thread->stack_wakeups / thread->timer_wakeups,
-					     site.code, timeout ?: "");
+	struct places places = { .advice = advice };
+	AUTO_FREE char *timeout = NULL, *sentence = NULL;
+	struct commonest_place place;
 
+	for (size_t i = 0; i < thread->timer_count; i++)
+		places_add(&places, thread->timers[i].code, thread->timers[i].wakeups);
+	place = places_commonest(&places);
+	timeout = xasprintf(", with a timeout of %.3g ms", place.timeout_ms);
+	sentence = xasprintf("%.0f%% of them came from %s%s.",
+			     100 * place.count / thread->timer_wakeups, place.code,
+			     place.timeout_ms > 0 ? timeout : "");
 	append_text(&finding->evidence, " ", sentence);
-	finding->remedy = xasprintf("In %s, " WAIT_INSTEAD " A setting may control it.", site.code);
+	finding->remedy =
+		xasprintf("In %s, " WAIT_INSTEAD " A setting may control it.", place.code);
 	finding->command = advice_report_command(advice, "wakeups -group-by callstack");
-	sleep_site_release(&site);
+	free(place.code);
 }
 
 static void add_way_to_line(const struct thread *thread, struct finding *finding)
@@ -60,7 +62,7 @@ static void report(struct advice *advice, const struct thread_activity *thread)
 					      fmax(thread->thread_wakeups, thread->timer_wakeups))
 	};
 
-	if (thread->stack)
+	if (thread->timer_count)
 		add_line(advice, thread, &finding);
 	else
 		add_way_to_line(thread->key, &finding);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A thread that runs without a break. Only samples can tell waiting from work, and not always. */
-#include "advice/rule.h"
-#include "report/cells.h"
-#include "report/sleep_site.h"
+#include "advice/places.h"
 
 #define LEAST_BUSY_SHARE 0.8
 /* For one that is seen to wait, and may be sharing its CPU. */
@@ -38,40 +36,26 @@ static bool only_waits(const struct code *code, uint32_t stack)
 	return false;
 }
 
-static void add_samples(struct table *table, const struct advice *advice,
-			const struct tally_entry *entry, struct loop *loop)
-{
-	const struct code *code = &advice->catalog->code;
-	struct sleep_site site = sleep_site_of(code, entry->key.index, advice->input->skip_frames);
-	double count = (double)entry->sums.count;
-
-	loop->samples += count;
-	loop->waiting += only_waits(code, entry->key.index) ? count : 0;
-	TABLE_ROW(table, TEXT(site.function), TEXT(site.code), NUMBER(count));
-	sleep_site_release(&site);
-}
-
 static struct loop find_loop(const struct advice *advice, const struct thread *thread)
 {
-	static const struct column columns[] = {
-		{ .name = "function", COLUMN_TEXT },
-		{ .name = "code", COLUMN_TEXT, MERGE_COMMONEST },
-		{ .name = "samples", COLUMN_INTEGER, MERGE_SUM },
-	};
-	struct table table = { .order = "samples", .weight = "samples" }, hottest;
+	struct places places = { advice, .by_function = true };
+	struct commonest_place hottest;
 	struct loop loop = { 0 };
 
-	table_add_columns(&table, columns, ARRAY_SIZE(columns));
-	hash_for_each(entry, advice->stretch->tally->entries)
-		if (entry->key.kind == TALLY_CODE && entry->key.subject == thread)
-			add_samples(&table, advice, entry, &loop);
-	free(query_run(&(struct query){ 0 }, &table, &hottest));
-	if (loop.samples >= LEAST_SAMPLES) {
-		loop.share = table_number(&hottest, 0, "samples") / loop.samples;
-		loop.code = xstrdup(table_text(&hottest, 0, "code"));
+	hash_for_each(entry, advice->stretch->tally->entries) {
+		double count = (double)entry->sums.count;
+
+		if (entry->key.kind != TALLY_CODE || entry->key.subject != thread)
+			continue;
+		loop.samples += count;
+		loop.waiting += only_waits(&advice->catalog->code, entry->key.index) ? count : 0;
+		places_add(&places, (struct wake_code){ .stack = entry->key.index }, count);
 	}
-	table_release(&hottest);
-	table_release(&table);
+	hottest = places_commonest(&places);
+	loop.share = hottest.count / loop.samples;
+	loop.code = hottest.code;
+	if (loop.samples < LEAST_SAMPLES)
+		set_text(&loop.code, NULL);
 	return loop;
 }
 
