@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Messages, and the stream that a table goes to. */
 #include "cli/cli.h"
-#include "record/format.h"
+#include "export/staging.h"
 #include "report/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 
 void complain(const char *format, ...)
@@ -34,22 +33,14 @@ int fail(int status, char *message)
 	return status;
 }
 
-static bool is_recording(const char *path)
-{
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	char magic[sizeof(CHUNK_MAGIC)] = "";
-
-	return pread(fd, magic, strlen(CHUNK_MAGIC), 0) > 0 && streq(magic, CHUNK_MAGIC);
-}
-
 FILE *output_open(const struct arguments *arguments)
 {
 	FILE *out;
 
 	if (!arguments->output || streq(arguments->output, "-"))
 		return stdout;
-	if (is_recording(arguments->output)) {
-		complain("%s is a recording, and a result is never overwritten", arguments->output);
+	if (belongs_to_result(arguments->output)) {
+		complain("%s is part of a result, which is never overwritten", arguments->output);
 		return NULL;
 	}
 	out = fopen(arguments->output, "we");
