@@ -3,36 +3,20 @@
 
 import base64
 import contextlib
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
+from bundles import cross_bundle
 from planted_code import SPLIT, build, line
 from product import SOURCE, only, planted, powerprof, report, run, summary, total
-from rig.arm64 import CROSS_COMPILE, arm64_sysroot, run_on_arm64
+from rig.arm64 import CROSS_COMPILE, run_on_arm64
 from test_wakeups import PLANTED_CAUSES
 
-PACKAGES = ("libbpf-dev", "libzstd-dev", "libjson-c-dev", "libcsv-dev", "uthash-dev", "libdw-dev",
-            "libtraceevent-dev", "libcapstone-dev", "libstdc++-12-dev")
-LIBRARIES = (
-    "ld-linux",
-    "libc.so.6",
-    "libm.so.6",
-    "libbpf",
-    "libzstd",
-    "libjson-c",
-    "libcsv",
-    "libdw",
-    "libelf",
-    "libz.",
-    "libbz2",
-    "liblzma",
-    "libtraceevent",
-)
+C_LIBRARY = [f"/usr/aarch64-linux-gnu/lib/{name}"
+             for name in ("ld-linux-aarch64.so.1", "libc.so.6")]
 COMPILER = f"{CROSS_COMPILE}gcc-12"
 RUNS = {
     "cycles": "hotspots -knob sampling-mode=hw -- /lines split 2000",
@@ -43,34 +27,13 @@ RUNS = {
 }
 
 
-def cross_build(root):
-    Path("build").mkdir()
-    environment = {"PATH": os.environ["PATH"], "PKG_CONFIG_SYSROOT_DIR": str(root),
-                   "PKG_CONFIG_LIBDIR": f"{root}/usr/lib/aarch64-linux-gnu/pkgconfig"}
-    run(
-        "sh",
-        "-ec",
-        f"{SOURCE}/configure --host=aarch64-linux-gnu --prefix=/usr --disable-screen "
-        f"--disable-powercap --disable-cpupower CC='{COMPILER} --sysroot={root}' "
-        "CFLAGS='-O1 -Werror' "
-        f"LDFLAGS=-L{root}/usr/lib/gcc/aarch64-linux-gnu/12; make -j{os.cpu_count()};"
-        f"make install-exec DESTDIR={Path.cwd()}",
-        cwd="build",
-        env=environment,
-        timeout=600,
-    )
-    Path("lib").mkdir()
-    for pattern in LIBRARIES:
-        for file in root.glob(f"**/aarch64-linux-gnu/{pattern}*"):
-            if ".so." in file.name and not Path("lib", file.name).exists():
-                shutil.copy(file, "lib")
-
-
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("arm64")
     with contextlib.chdir(folder):
-        cross_build(arm64_sysroot(*PACKAGES))
+        run("mkdir", "bundle", "lib")
+        run("tar", "-C", "bundle", "-xf", cross_bundle("arm64"))
+        run("cp", *C_LIBRARY, "lib")
         build("lines", compiler=COMPILER)
         build(
             "plant", f"-I{SOURCE}/src", compiler=COMPILER, source=SOURCE / "tests/programs/plant.c"
@@ -85,11 +48,11 @@ def results(tmp_path_factory):
         )
         run(f"{CROSS_COMPILE}ld", "-m", "armelf_linux_eabi", "--build-id", "thumb.o", "-o", "thumb")
         script = "".join(
-            f"/usr/bin/powerprof -q -finalization-mode deferred -r {name} -collect {rest}\n"
+            f"/bundle/powerprof -q -finalization-mode deferred -r {name} -collect {rest}\n"
             for name, rest in RUNS.items()
         )
-        output = run_on_arm64([folder / name for name in ("usr", "lib", "lines", "plant", "thumb")],
-                              f"mkdir /out; cd /out\n{script}echo RESULTS; tar cz . | base64")
+        files = [folder / name for name in ("bundle", "lib", "lines", "plant", "thumb")]
+        output = run_on_arm64(files, f"mkdir /out; cd /out\n{script}echo RESULTS; tar cz . | base64")
         complaints, _, packed = output.partition("RESULTS")
         assert complaints == ""
         Path("results.tgz").write_bytes(base64.b64decode(packed))

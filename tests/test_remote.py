@@ -128,7 +128,8 @@ def test_a_detached_collection_has_no_traffic_and_little_memory(board):
     packets = "cat /sys/class/net/eth0/statistics/?x_packets"
     memory = "for pid in $(pidof powerprof); do grep ^Pss: /proc/$pid/smaps_rollup; done"
     powerprof(TARGET, "-collect", "sleep", "-detach", "-delay", 1, "--", "sh", "-c",
-              f"sleep 1; {packets}; sleep 2.1; {packets}; {memory}; echo ENDED >/dev/console; exit 3")
+              f"sleep 1; {packets}; sleep 2.1; {packets}; {memory};"
+              "echo ENDED >/dev/console; exit 3")
     assert os.listdir() == []
     # Asking whether it has ended would be traffic.
     wait_until(lambda: "ENDED" in (board.folder / "console").read_text(), 90)

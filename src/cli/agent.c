@@ -102,7 +102,7 @@ static int fetch_job(const struct arguments *arguments, const struct errand *err
 	job_print_messages(job);
 	if (!stat(recording, &status) && status.st_size)
 		return send_result(errand, result, job);
-	remove_tree(job);
+	folder_remove(job);
 	return fail(EXIT_FAILURE, xstrdup("the detached collection left no result"));
 }
 

@@ -17,8 +17,8 @@ const char *bundle_root(void)
 	if (root || getauxval(AT_BASE))
 		return root;
 	root = realpath("/proc/self/exe", NULL);
-	suffix = root && strlen(root) > strlen(LOADER) ? root + strlen(root) - strlen(LOADER)
-						       : NULL;
+	suffix =
+		root && strlen(root) > strlen(LOADER) ? root + strlen(root) - strlen(LOADER) : NULL;
 	if (suffix && streq(suffix, LOADER))
 		*suffix = '\0';
 	else

@@ -267,9 +267,9 @@ static int serve(struct agent *agent, struct errand *errand, int flags,
 		shut(&agent->sources[i]);
 	streams_release(&agent->streams);
 	child_end(&agent->child);
-	remove_tree(errand->result);
+	folder_remove(errand->result);
 	if (agent->done && !agent->child.status && agent->remove_when_done)
-		remove_tree(agent->remove_when_done);
+		folder_remove(agent->remove_when_done);
 	return EXIT_SUCCESS;
 }
 
@@ -292,7 +292,7 @@ int agent_serve(const char *tmp_dir, int (*run)(const struct errand *errand))
 		split_words(&errand, &words);
 		errand.result = result = xasprintf("%s/run-%d", spool, getpid());
 		/* An agent that was killed may have had our number. */
-		remove_tree(result);
+		folder_remove(result);
 		agent.result = xstrdup(result);
 		status = serve(&agent, &errand, flags, run);
 	}

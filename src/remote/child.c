@@ -47,7 +47,7 @@ static bool open_terminal(int ends[2])
 	return !tcsetattr(ends[CHILDS], TCSANOW, &settings);
 }
 
-static int open_pipes(int ends[PIPES][2], int flags)
+static bool open_pipes(int ends[PIPES][2], int flags)
 {
 	for (int i = 0; i < PIPES; i++) {
 		int pair[2];
@@ -58,14 +58,14 @@ static int open_pipes(int ends[PIPES][2], int flags)
 		} else if (i != APP_OUTPUT || !(flags & START_TERMINAL_OUTPUT) ||
 			   !open_terminal(ends[i])) {
 			if (pipe2(pair, O_CLOEXEC))
-				return errno;
+				return false;
 			ends[i][AGENTS] = pair[i == APP_INPUT];
 			ends[i][CHILDS] = pair[i != APP_INPUT];
 		}
 		fcntl(ends[i][AGENTS], F_SETFL, O_NONBLOCK);
 	}
 	fcntl(ends[RECORDING][AGENTS], F_SETPIPE_SZ, RECORDING_PIPE_BYTES);
-	return 0;
+	return true;
 }
 
 static void become_child(int ends[PIPES][2], struct relay *relay)
@@ -95,10 +95,10 @@ static void become_child(int ends[PIPES][2], struct relay *relay)
 
 int child_start(struct child *child, struct child_pipes *pipes, struct relay *relay, int flags)
 {
-	int ends[PIPES][2], error = open_pipes(ends, flags);
+	int ends[PIPES][2];
 
-	if (error)
-		return error;
+	if (!open_pipes(ends, flags))
+		return errno;
 	/* So that what the app leaves behind can be found. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	*child = (struct child){ .pid = fork() };

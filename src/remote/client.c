@@ -208,20 +208,25 @@ static void notice_silence(struct client *client)
 	link_print(&client->link, stderr, (const uint8_t *)notice, strlen(notice));
 }
 
+static int timeout_ms(const struct client *client, uint64_t deadline)
+{
+	deadline = MIN(deadline, MIN(silence_is_long_at(client), client->give_up_at ?: UINT64_MAX));
+	if (client->link.wire.closed)
+		return 0;
+	if (deadline == UINT64_MAX)
+		return -1;
+	return (int)((deadline - MIN(deadline, now_ns())) / NS_PER_MS + 1);
+}
+
 static bool turn_until(struct client *client, int other, uint64_t deadline)
 {
 	struct pollfd fds[APP_STREAMS + 1];
 
 	if (client->failure || take_packets(client))
 		return false;
-	deadline = MIN(MIN(deadline, silence_is_long_at(client)), client->give_up_at ?: UINT64_MAX);
 	streams_watch(&client->streams, fds);
 	fds[APP_STREAMS] = (struct pollfd){ .fd = other, .events = POLLIN };
-	link_wait(&client->link, fds, ARRAY_SIZE(fds),
-		  client->link.wire.closed && !streams_have_more_to_write(&client->streams) ? 0
-		  : deadline == UINT64_MAX
-			  ? -1
-			  : (int)((deadline - MIN(deadline, now_ns())) / NS_PER_MS + 1));
+	link_wait(&client->link, fds, ARRAY_SIZE(fds), timeout_ms(client, deadline));
 	streams_serve(&client->streams, fds);
 	if (client->link.signal)
 		take_signal(client);

@@ -265,7 +265,7 @@ int detached_start(const struct detached *detached, const struct errand *errand)
 	shut(&verdict[1]);
 	if ((read(verdict[0], &status, 1) != 1 || status) && keeper.job) {
 		job_print_messages(keeper.job);
-		remove_tree(keeper.job);
+		folder_remove(keeper.job);
 	}
 	shut(&verdict[0]);
 	free(keeper.job);

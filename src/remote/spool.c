@@ -7,7 +7,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -54,20 +53,8 @@ void spool_remove_old_collectors(void)
 		AUTO_CLOSE int folder = open(other, O_RDONLY | O_CLOEXEC);
 
 		if (!streq(entries[i]->d_name, basename(root)) && !flock(folder, LOCK_EX | LOCK_NB))
-			remove_tree(other);
+			folder_remove(other);
 	}
-}
-
-static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
-			__attribute__((unused)) int kind, __attribute__((unused)) struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-void remove_tree(const char *path)
-{
-	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 int copy_rest(int from, int to)

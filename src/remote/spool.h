@@ -3,7 +3,7 @@
 #ifndef REMOTE_SPOOL_H
 #define REMOTE_SPOOL_H
 
-#include "sdk/base.h"
+#include "boot/files.h"
 
 #define HOME_PREFIX "powerprof-"
 #define COLLECTOR_PREFIX "collector-"
@@ -12,9 +12,7 @@
 char *spool_open(const char *tmp_dir, char **error);
 /* Keeps our own bundle from being removed, and removes the others that nobody runs. */
 void spool_remove_old_collectors(void);
-/* Follows no link. */
-void remove_tree(const char *path);
-/* Copies the rest of "from". Returns 0, or an errno. */
+/* Copies the rest of "from", also into a pipe. Returns 0, or an errno. */
 int copy_rest(int from, int to);
 
 #endif

@@ -47,7 +47,8 @@ def times(board: Login) -> Iterator[Row]:
 
 def memory_mb() -> float:
     """The collector's peak, the kernel's BPF memory that is not part of it, and the agent's own."""
-    text = powerprof(*COLLECT, "--", "sh", "-c", "sleep 1; cd /proc/$PPID; cat status fdinfo/* smaps;"
+    text = powerprof(*COLLECT, "--", "sh", "-c",
+                     "sleep 1; cd /proc/$PPID; cat status fdinfo/* smaps;"
                      "cat /proc/$(cut -d' ' -f4 stat)/smaps_rollup").stdout
     resident = int(re.findall(r"VmHWM:\s*(\d+)", text)[0]) * 1024
     in_kernel = sum(map(int, re.findall(r"memlock:\s*(\d+)", text)))

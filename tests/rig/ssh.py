@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""An embedded board to reach over ssh: BusyBox and dropbear, with no C library in any usual place."""
+"""A board to reach over ssh: BusyBox and dropbear, with no C library in any usual place."""
 
 import contextlib
 import shlex
@@ -118,7 +118,8 @@ def x86_64() -> Machine:
         kernel, [kernel.build_module(HERE / "board"),
                  *kernel.module_files([*NETWORK_MODULES, *BOARD_USERS])],
         Path(find_tool("busybox")), Path("/"), "x86_64-linux-gnu",
-        [*qemu.machine_args("Skylake-Client", 2, 512, False), "-append", " ".join(qemu.KERNEL_ARGS)])
+        [*qemu.machine_args("Skylake-Client", 2, 512, False),
+         "-append", " ".join(qemu.KERNEL_ARGS)])
 
 
 def arm64() -> Machine:
