@@ -52,7 +52,8 @@ def results(tmp_path_factory):
             for name, rest in RUNS.items()
         )
         files = [folder / name for name in ("bundle", "lib", "lines", "plant", "thumb")]
-        output = run_on_arm64(files, f"mkdir /out; cd /out\n{script}echo RESULTS; tar cz . | base64")
+        output = run_on_arm64(files,
+                              f"mkdir /out; cd /out\n{script}echo RESULTS; tar cz . | base64")
         complaints, _, packed = output.partition("RESULTS")
         assert complaints == ""
         Path("results.tgz").write_bytes(base64.b64decode(packed))

@@ -216,6 +216,21 @@ def test_a_host_that_is_killed_leaves_nothing_running(background):
     wait_until(lambda: not app.exists() and spool() == [])
 
 
+def test_ctrl_c_while_connecting_ends_ssh(ssh, background):
+    ssh("echo $$ >pid; exec sleep 999")
+    collector = background(subprocess.Popen([POWERPROF, *COLLECT]))
+    wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
+    collector.send_signal(signal.SIGINT)
+    assert collector.wait(20) == 128 + signal.SIGINT and not Path("r000").exists()
+    assert not Path("/proc", Path("pid").read_text().strip()).exists()
+
+
+def test_under_sudo_ssh_is_the_users():
+    done = powerprof(*STATUS, check=False, env={**os.environ, "SUDO_UID": "65534", "SUDO_GID": "0",
+                                                "POWERPROF_SSH": "id -u >&2; false"})
+    assert done.stderr.startswith("65534\n") and "ended with status 1" in done.stderr
+
+
 def test_repeats_run_on_the_target():
     done = powerprof(*COLLECT, "-repeat", 2, "-r", "set", "--", "sh", "-c", "echo $PPID >>parents")
     assert len(set(Path("parents").read_text().split())) == 2 and Path("asked").exists()

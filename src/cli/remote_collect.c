@@ -207,19 +207,29 @@ static void follow(struct remote_session *remote, struct tui *tui)
 		turn(session);
 }
 
+static void add_hint(char **command, const char *option, const char *value)
+{
+	AUTO_FREE char *quoted = value ? shell_quote(value) : NULL;
+	AUTO_FREE char *words = quoted ? xasprintf("%s %s", option, quoted) : NULL;
+
+	if (words)
+		append_text(command, " ", words);
+}
+
 static int detach(const struct arguments *arguments)
 {
 	const struct remote_arguments *remote = &arguments->remote;
-	AUTO_FREE char *folder = remote->tmp_dir ? shell_quote(remote->tmp_dir) : NULL;
+	AUTO_FREE char *command = xstrdup("powerprof -fetch");
 	int status = remote_run(arguments);
 
+	add_hint(&command, "-target-system", remote->system);
+	add_hint(&command, "-target-install-dir", remote->install_dir);
+	add_hint(&command, "-target-tmp-dir", remote->tmp_dir);
+	add_hint(&command, "-r", arguments->result);
 	if (!status && !arguments->quiet)
-		complain("%s collects on its own%s. Bring the result home with:\n"
-			 "  powerprof -fetch -target-system %s%s%s%s%s",
+		complain("%s collects on its own%s. Bring the result home with:\n  %s",
 			 address_name(&remote->address),
-			 remote->delay_ns ? ", after the delay" : "", remote->system,
-			 folder ? " -target-tmp-dir " : "", folder ?: "",
-			 arguments->result ? " -r " : "", arguments->result ?: "");
+			 remote->delay_ns ? ", after the delay" : "", command);
 	return status;
 }
 

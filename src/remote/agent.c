@@ -229,7 +229,6 @@ static void hold_signals(struct agent *agent)
 	/* adbd tells of a lost connection with SIGHUP. */
 	sigemptyset(&set);
 	sigaddset(&set, SIGHUP);
-	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
 	sigaddset(&set, SIGCHLD);
 	signal(SIGCHLD, SIG_DFL);
