@@ -55,7 +55,8 @@ def results(tmp_path_factory):
         output = run_on_arm64(files,
                               f"mkdir /out; cd /out\n{script}echo RESULTS; tar cz . | base64")
         complaints, _, packed = output.partition("RESULTS")
-        assert complaints == ""
+        # A busy host makes the guest's kernel say this.
+        assert re.sub(r".*hrtimer: interrupt took.*\n", "", complaints) == ""
         Path("results.tgz").write_bytes(base64.b64decode(packed))
         run("tar", "xf", "results.tgz")
         for name in RUNS:

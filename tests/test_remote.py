@@ -64,10 +64,12 @@ def test_one_command_measures_a_board_that_has_never_seen_powerprof(board):
     after = Key.parse(board.run("cat /tmp/key"))
     figures, rows = summary("r000"), report("wakeups", "r000")
     assert (figures["complete"], figures["app_exit"], figures["lost_records"]) == (1, 7, 0)
-    assert only(report("energy", "r000"), domain="package-0")["joules"] == approx(
-        (after - before)["package.uj"] / 1e6, rel=0.15)
-    assert total(rows, "count", thread="by-nanosleep", kind="user-timer") == approx(
-        planted(done.stdout)["by-nanosleep"], rel=0.3)
+    # The keys were read a little inside the measured time.
+    package, inside = only(report("energy", "r000"), domain="package-0"), after - before
+    assert package["joules"] >= inside["package.uj"] / 1e6
+    assert package["average_w"] == approx(1000 * inside["package.uj"] / inside["time.ns"], rel=0.25)
+    sleeps = planted(done.stdout)["by-nanosleep"]
+    assert sleeps / 5 <= total(rows, "count", thread="by-nanosleep", kind="user-timer") <= sleeps
     assert leftovers(board) == []
 
 

@@ -73,4 +73,4 @@ def test_detached_samples_are_named_on_the_host(arch):
     powerprof(TARGET, "-fetch")
     rows = report("hotspots", "r000")
     counts = [only(rows, function=name)["samples"] for name in SPLIT]
-    assert counts == sorted(counts, reverse=True) and counts[-1] > 10
+    assert counts == sorted(counts, reverse=True) and counts[0] > 2 * counts[-1]

@@ -44,7 +44,7 @@ def ssh(in_own_folder, install_dir, monkeypatch):
 
     monkeypatch.setenv("POWERPROF_TARGET_PRODUCT_DIR", str(install_dir))
     monkeypatch.setenv("POWERPROF_TARGET_TMP_DIR", str(Path("tmp").resolve()))
-    become('echo "$*" >asked; echo "Welcome, with no newline"; exec setsid -w sh')
+    become('echo "$*" >asked; echo "Welcome, with no newline"; exec setsid -wf sh')
     return become
 
 

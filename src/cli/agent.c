@@ -153,6 +153,8 @@ static int command(const struct arguments *arguments, char **jobs, size_t count)
 	if (!running)
 		return fail(EXIT_FAILURE, xstrdup("no detached collection runs on the target"));
 	error = job_command(jobs[running - 1], arguments->operand, &reply);
+	if (error && streq(arguments->operand, "status"))
+		return print_reply(arguments, "starting or ending\n");
 	if (error)
 		return fail(EXIT_FAILURE, xasprintf("the detached collector does not answer, as it "
 						    "is starting or ending: %s",
