@@ -73,6 +73,16 @@ def test_damage_an_empty_range_and_a_short_set_never_pass():
     assert done.returncode == 3 and "damaged" in done.stdout
 
 
+def test_a_report_can_carry_budgets_and_its_first_result_is_the_baseline():
+    compose("old", "watts=10")
+    compose("new", USUAL)
+    report = ("-report", "summary", "-format", "json")
+    done = judge("energy_j<=21", options=(*report, "-r", "new"))
+    assert done.returncode == 3 and json.loads(done.stdout) and "missed" in done.stderr
+    assert [judge("energy_j<=+5%", options=(*report, "-r", first, "-r", second)).returncode
+            for first, second in (("old", "new"), ("new", "old"))] == [3, 0]
+
+
 def test_a_miss_names_the_largest_part_or_the_largest_growth():
     compose("old", "app:100:10 big:200:300 grows:300:5")
     compose("new", "app:100:10 big:201:300 grows:301:100")

@@ -138,6 +138,12 @@ def test_a_mean_is_unknown_if_a_run_is_and_a_short_set_is_incomplete():
     assert "2 of its 3 runs" in powerprof("-report", "summary").stderr
 
 
+def test_each_runs_losses_are_told():
+    compose_set("a", "app:100:5 lost=13", "app:100:5 lost=3")
+    notes = powerprof("-report", "wakeups").stderr
+    assert "run-001: 13 records" in notes and "run-002: 3 records" in notes
+
+
 def test_no_leak_or_misuse_of_memory():
     compose_set("a", "watts=10 app:100:5", "watts=10 app:100:6 other:7:7")
     valgrind = ("valgrind", "-q", "--error-exitcode=99", "--leak-check=full",

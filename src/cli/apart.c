@@ -24,6 +24,11 @@ static void fill_signals(sigset_t *set)
 			sigaddset(set, numbers[i]);
 }
 
+static bool interrupts(int number)
+{
+	return number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2;
+}
+
 /* Reaps whatever else ends meanwhile, as init would. */
 static int wait_for(pid_t child, const sigset_t *signals, int *interruption)
 {
@@ -33,12 +38,16 @@ static int wait_for(pid_t child, const sigset_t *signals, int *interruption)
 	for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) != child && ended >= 0;) {
 		if (ended || sigwaitinfo(signals, &signal) < 0 || signal.si_signo == SIGCHLD)
 			continue;
-		if (signal.si_signo != SIGUSR1 && signal.si_signo != SIGUSR2)
+		if (interrupts(signal.si_signo))
 			*interruption = signal.si_signo;
 		/* The terminal signals the whole job, but a hang-up only the session's leader. */
 		if (signal.si_code != SI_KERNEL || signal.si_signo == SIGHUP)
 			kill(child, signal.si_signo);
 	}
+	/* The child may have had the signal, and ended, before this process was run. */
+	while (sigtimedwait(signals, &signal, &(struct timespec){ 0 }) > 0)
+		if (interrupts(signal.si_signo))
+			*interruption = signal.si_signo;
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

@@ -4,6 +4,8 @@
 #include "compare/contributors.h"
 #include "report/text.h"
 
+#define JUDGED (ACTION_COLLECT | ACTION_COMPARE | ACTION_REPORT)
+
 static const struct column columns[] = {
 	{ .name = "budget", COLUMN_TEXT },    { .name = "metric", COLUMN_TEXT },
 	{ .name = "value", COLUMN_MIXED },    { .name = "limit", COLUMN_MIXED },
@@ -83,7 +85,7 @@ static int judge(FILE *out, const struct arguments *arguments, const char *resul
 		if (!judge_one(out, &trial, &arguments->budget.budgets[i], table))
 			status = EXIT_OVER_BUDGET;
 	if (!error && outcomes_estimate(&trial.subject, "app_exit").mean > 0 &&
-	    arguments->action == ACTION_BUDGET)
+	    !(arguments->action & COLLECTING))
 		complain("the app of %s failed, so it may not have done all its work", result);
 	outcomes_release(&trial.subject);
 	outcomes_release(&trial.baseline);
@@ -92,8 +94,8 @@ static int judge(FILE *out, const struct arguments *arguments, const char *resul
 	return error ? fail(EXIT_FAILURE, error) : status;
 }
 
-int judge_collection(FILE *out, const struct arguments *arguments, const char *result,
-		     const char *baseline)
+int judge_result(FILE *out, const struct arguments *arguments, const char *result,
+		 const char *baseline)
 {
 	struct table table = { 0 };
 	int status;
@@ -142,10 +144,8 @@ HANDLER(set_baseline)
 }
 
 static const struct option_spec specs[] = {
-	{ "budget", NULL, add_budget, ACTION_COLLECT | ACTION_COMPARE, ACTION_BUDGET,
-	  .run = run_budget },
-	{ "baseline", NULL, set_baseline,
-	  .actions = ACTION_COLLECT | ACTION_COMPARE | ACTION_BUDGET },
+	{ "budget", NULL, add_budget, JUDGED, ACTION_BUDGET, .run = run_budget },
+	{ "baseline", NULL, set_baseline, .actions = JUDGED | ACTION_BUDGET },
 };
 
 static char *check(const struct arguments *arguments)
@@ -161,7 +161,7 @@ static char *check(const struct arguments *arguments)
 			return xasprintf("-budget: '%s' is not a summary metric: %s",
 					 budget->metric, names);
 		if (budget->kind != LIMIT_ABSOLUTE && !given->baseline &&
-		    arguments->action != ACTION_COMPARE)
+		    !arguments->second_result && arguments->action != ACTION_COMPARE)
 			return xasprintf("-budget '%s' is relative, so it needs a -baseline",
 					 budget->text);
 	}

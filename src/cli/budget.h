@@ -14,10 +14,10 @@ struct budget_arguments {
 };
 
 /*
- * Holds a result that was just collected to the budgets, if there are any. "result" and "baseline"
- * may be NULL. Returns the exit status.
+ * Holds a result that was just collected or reported to the budgets, if there are any. "result" and
+ * "baseline" may be NULL. Returns the exit status.
  */
-int judge_collection(FILE *out, const struct arguments *arguments, const char *result,
-		     const char *baseline);
+int judge_result(FILE *out, const struct arguments *arguments, const char *result,
+		 const char *baseline);
 
 #endif

@@ -33,6 +33,7 @@ static int conclude(const struct arguments *arguments, const char *path, size_t 
 {
 	struct outcomes arms[ARM_COUNT] = { 0 };
 	struct set sets[ARM_COUNT] = { 0 };
+	struct caveats caveats = { 0 };
 	int status = EXIT_OWN_FAILURE;
 	char *error = NULL;
 	FILE *out;
@@ -47,15 +48,15 @@ static int conclude(const struct arguments *arguments, const char *path, size_t 
 		out = output_open(arguments);
 		print_result(out ?: stdout, arguments, path, arms);
 		if (out && !output_close(out, arguments))
-			status = judge_collection(stderr, arguments, sets[ARM_B].path,
-						  arguments->budget.baseline ?: sets[ARM_A].path);
+			status = judge_result(stderr, arguments, sets[ARM_B].path,
+					      arguments->budget.baseline ?: sets[ARM_A].path);
 	}
 	for (size_t arm = 0; arm < arm_count; arm++) {
-		complain_of(&arms[arm].caveats);
-		arms[arm].caveats = (struct caveats){ 0 };
+		caveats_merge(&caveats, &arms[arm].caveats, NULL);
 		outcomes_release(&arms[arm]);
 		set_release(&sets[arm]);
 	}
+	complain_of(&caveats);
 	return status;
 }
 

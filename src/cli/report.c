@@ -167,6 +167,12 @@ int run_report(const struct arguments *arguments)
 		status = report_sets(arguments, report, sets, sets[1].count ? 2 : 1);
 	else
 		status = report_result(arguments, report, sets[0].path);
+	if (!error && status != EXIT_USAGE)
+		status = judge_result(stderr, arguments, sets[1].path ?: sets[0].path,
+				      arguments->budget.baseline
+					      ?: sets[1].path ? sets[0].path
+							      : NULL)
+				 ?: status;
 	set_release(&sets[0]);
 	set_release(&sets[1]);
 	return status;

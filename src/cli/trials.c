@@ -33,6 +33,6 @@ int run_collect(const struct arguments *arguments)
 		print_means(out, result);
 	else if (result && !arguments->quiet)
 		print_digest(out, arguments, result);
-	verdict = judge_collection(out, arguments, result, arguments->budget.baseline);
+	verdict = judge_result(out, arguments, result, arguments->budget.baseline);
 	return status ?: verdict;
 }

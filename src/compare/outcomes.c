@@ -229,17 +229,28 @@ void caveats_find_in_set(struct caveats *caveats, const struct set *set)
 					       set->planned));
 }
 
+/* Whether it is that caveat, with or without a run's name before it. */
+static bool says(const char *text, const char *caveat)
+{
+	size_t extra = strlen(text) - MIN(strlen(text), strlen(caveat));
+
+	return streq(text + extra, caveat) && (!extra || (extra > 2 && text[extra - 2] == ':'));
+}
+
 void caveats_merge(struct caveats *caveats, struct caveats *of_run, const char *name)
 {
 	for (size_t i = 0; i < of_run->count; i++) {
+		const char *caveat = of_run->texts[i];
 		size_t seen = 0;
 
-		while (seen < caveats->count && !strstr(caveats->texts[seen], of_run->texts[i]))
+		while (seen < caveats->count && !says(caveats->texts[seen], caveat))
 			seen++;
 		if (seen < caveats->count)
-			set_text(&caveats->texts[seen], of_run->texts[i]);
+			set_text(&caveats->texts[seen], caveat);
 		else
-			caveats_add(caveats, xasprintf("%s: %s", name, of_run->texts[i]));
+			caveats_add(caveats,
+				    name ? xasprintf("%s: %s", name, caveat) : xstrdup(caveat));
 	}
 	caveats_release(of_run);
+	*of_run = (struct caveats){ 0 };
 }

@@ -43,7 +43,7 @@ void outcomes_summarize(const struct outcomes *outcomes, bool spread, struct tab
 char *metric_names(void);
 /* Adds what is missing from a set as a whole. */
 void caveats_find_in_set(struct caveats *caveats, const struct set *set);
-/* Moves a run's caveats over, each under the name of that run unless another had it too. */
+/* Moves a run's caveats over, each under its name, if given, unless another had it too. */
 void caveats_merge(struct caveats *caveats, struct caveats *of_run, const char *name);
 
 #endif

@@ -98,8 +98,7 @@ static char *summarize_set(struct set_report *job, struct side *side, const stru
 
 	if (!error)
 		outcomes_summarize(&outcomes, is_alone, &APPEND(side->runs, side->count)->rows);
-	for (size_t i = 0; i < outcomes.caveats.count; i++)
-		caveats_add(&job->caveats, xstrdup(outcomes.caveats.texts[i]));
+	caveats_merge(&job->caveats, &outcomes.caveats, NULL);
 	outcomes_release(&outcomes);
 	return error;
 }
