@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from composed import ORIGIN, Composed, ns
 from product import (
     POWERPROF,
     SYNTHESIZE,
@@ -29,6 +30,7 @@ JOULES = sum((a + b) / 2 * STEP for a, b in pairwise(WATTS))
 BEGAN = datetime(2024, 3, 4, 23, 59, 59, tzinfo=timezone.utc)
 SWITCH = ("sched_switch: prev_comm={} prev_pid={} prev_prio=120 prev_state=S ==> "
           "next_comm={} next_pid={} next_prio=120")
+FLUSH, CLOCK = 0, 2
 names = count()
 
 
@@ -254,6 +256,17 @@ def test_where_the_log_does_not_reach_is_a_gap(ten_seconds):
     assert (wall["joules"], wall["average_w"], wall["gap_s"]) == approx((200, 50, 6))
     assert only(report("energy", "run", "-time-filter", "0:5"), domain="wall")["joules"] is None
     assert "covers 4.000 s" in said.stdout
+
+
+def test_the_time_that_the_machine_was_suspended_is_dropped():
+    """The suspend of 100 s came somewhere between the flush at 3 s and its notice at 4 s."""
+    began, result = datetime(2024, 3, 4, 10, tzinfo=timezone.utc), Composed(seconds=10)
+    result.describe(CLOCK, [0, int(began.timestamp()) * 10**9])
+    result.span(FLUSH, [], start=0, end=ORIGIN + ns(3))
+    result.span(CLOCK, [0, (int(began.timestamp()) + 104) * 10**9], start=0, end=ORIGIN + ns(4))
+    importing(dated(began, 120, lambda age: 1 if 3.5 < age < 103.5 else 20), "-r", result.write())
+    wall = only(report("energy", "result"))
+    assert (wall["joules"], wall["gap_s"]) == approx((9 * 20, 1))
 
 
 def contents(folder):
