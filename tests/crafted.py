@@ -50,7 +50,7 @@ def payload(records: Iterable[Record]) -> bytes:
 
 
 def header(sequence: int, size: int, watermark: int = 0, major: int = 1) -> bytes:
-    data = struct.pack("<4sBBBxIIQQQ", b"PPRF", major, 0, 0, sequence, size, 0, 2**64 - 1, watermark)
+    data = struct.pack("<4sB3xIIQQQ", b"PPRF", major, sequence, size, 0, 2**64 - 1, watermark)
     checksum = 2166136261
     for byte in data:
         checksum = (checksum ^ byte) * 16777619 % 2**32

@@ -44,7 +44,7 @@ def test_a_full_disk_keeps_the_beginning_and_lets_the_app_finish(limit):
     assert done.stdout.endswith("finished\nstatus 125\n")
     assert "cannot write" in done.stderr
     figures = summary("result")
-    assert figures["complete"] == 0 and figures["duration_s"] >= 1 and figures["wakeups"] > 0
+    assert figures["complete"] == 0 and figures["duration_s"] >= 1 and figures["app_cpu_s"] > 0
 
 
 @pytest.fixture

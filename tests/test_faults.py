@@ -131,8 +131,8 @@ def test_a_reader_that_is_stopped_past_a_flush_loses_nothing_that_fits_its_rings
 
 def test_samples_that_overflow_their_ring_are_counted(background):
     script = f"read go; {PLANT} spin app -1 1000; echo done"
-    collector = background(start("result", "-collect", "hotspots", "-knob", "sampling-mode=sw", "--",
-                                 "sh", "-c", script, stdin=subprocess.PIPE))
+    collector = background(start("result", "-collect", "hotspots", "-knob", "sampling-mode=sw",
+                                 "--", "sh", "-c", script, stdin=subprocess.PIPE))
     with stopped(collector):
         collector.stdin.close()
         assert collector.stdout.readline() == "done\n"
@@ -215,7 +215,8 @@ def test_a_plugin_that_was_left_out_or_cannot_be_loaded_is_said_to_be(damage, me
     done = run("unshare", "-m", "sh", "-ec",
                f"(cd plugins; {damage} wake-*.so apwr.so); mount --bind plugins "
                f"{PREFIX}/lib/powerprof; {POWERPROF} -collect sleep -- true")
-    assert re.search(f"(Wake-ups|Causes) unavailable: [^:]*{message}", " ".join(done.stderr.split()))
+    said = " ".join(done.stderr.split())
+    assert re.search(f"(Wake-ups|Causes) unavailable: [^:]*{message}", said)
 
 
 @pytest.fixture(scope="module")
@@ -246,21 +247,24 @@ STATE = """
 cut -d' ' -f1,3 /proc/modules; cat /proc/mounts; ls /tmp /run/tmp /dev/shm
 cd /sys/kernel/tracing; ls instances; cat set_event tracing_on current_tracer trace_clock
 cd /proc/sys/kernel; cat perf_event_paranoid kptr_restrict sched_schedstats bpf_stats_enabled
-cat /sys/devices/system/cpu/cpu*/cpufreq/scaling_governor /sys/devices/system/cpu/cpu*/cpuidle/*/disable
+cd /sys/devices/system/cpu; cat cpu*/cpufreq/scaling_governor cpu*/cpuidle/*/disable
 pidof powerprof plant || true
 """
+
+
+def state_of(board):
+    """Without bpftool's own programs, which come and go with it."""
+    return re.sub(r"(?ms)^\d+: [^\n]* name (libbpf|pid_iter).*?(?=^\S)", "", board.sh(STATE))
 
 
 def test_a_killed_collector_leaves_the_machine_as_it_was(board):
     board.clear()
     board.sh("insmod $DRIVER")
-    # bpftool's own programs come and go with it.
-    def state(): return re.sub(r"(?ms)^\d+: [^\n]* name (libbpf|pid_iter).*?(?=^\S)", "", board.sh(STATE))
-    before = state()
+    before = state_of(board)
     for plugin in ("apwr", "wake-bpf", "wake-perf"):
-        board.sh(f"powerprof -q -collect all -knob enable-stack-collection=true -plugin {plugin} -r "
-                 f"{plugin} & until [ -s {plugin}/recording ]; do sleep 0.1; done; echo $! >pid")
-        assert state() != before
+        board.sh(f"powerprof -q -collect all -knob enable-stack-collection=true -plugin {plugin} "
+                 f"-r {plugin} & until [ -s {plugin}/recording ]; do sleep 0.1; done; echo $! >pid")
+        assert state_of(board) != before
         board.sh("kill -9 $(cat pid)")
-        wait_until(lambda: state() == before)
+        wait_until(lambda: state_of(board) == before)
     assert board.trouble() == []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzz.sanitized import build, fuzz, targets
+from fuzz.sanitized import TARGETS, build, fuzz
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -13,8 +13,8 @@ def fuzzers():
     build("fuzzers")
 
 
-@pytest.mark.parametrize("name", targets())
+@pytest.mark.parametrize("name", TARGETS)
 def test_fuzzing_finds_nothing(name):
-    runs = targets()[name].quick_runs
+    runs = TARGETS[name].quick_runs
     done = fuzz(name, Path("corpus"), "-seed=1", f"-runs={runs}")
     assert done.returncode == 0 and f"Done {runs} runs" in done.stderr, done.stderr[-8000:]

@@ -197,8 +197,8 @@ def test_file_capabilities_do_not_arm_a_boot(capable, verb):
 
 
 def test_file_capabilities_last_through_repeats_and_reach_no_app(capable):
-    done = capable("-q", "-collect", "sleep", "-require", "wakeups", "-repeat", 2, "--", "sh", "-ec",
-                   "grep ^Cap[PEA] /proc/self/status; ./powerprof -command mark")
+    done = capable("-q", "-collect", "sleep", "-require", "wakeups", "-repeat", 2, "--",
+                   "sh", "-ec", "grep ^Cap[PEA] /proc/self/status; ./powerprof -command mark")
     assert done.returncode == 0 and done.stdout.split()[1::2] == ["0" * 16] * 6, done.stderr
     assert summary("r000/run-002")["app_wakeups"] is not None
 
@@ -231,8 +231,8 @@ def test_file_capabilities_read_a_meter_that_is_roots_also_when_it_comes_back(ca
     machine.zone(":0", "package-0")
     meter = energy(":0")
     script = (f"mount --bind sys /sys; chmod 400 {meter}; mkfifo -m 666 go;"
-              "setpriv --reuid nobody --regid nogroup --clear-groups ./powerprof -collect frequency "
-              "-r result -- cat go & exec 3>go;"
+              "setpriv --reuid nobody --regid nogroup --clear-groups ./powerprof "
+              "-collect frequency -r result -- cat go & exec 3>go;"
               f"rm {meter}; (umask 277; echo {10**9 + 5000} >{meter}); exec 3>&-; wait")
     run("unshare", "-m", "sh", "-ec", script)
     assert machine.joules() == {"package-0": 0.005}

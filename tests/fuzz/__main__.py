@@ -7,19 +7,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .sanitized import OPTIONS, SANITIZED, build, fuzz, targets
+from .sanitized import OPTIONS, SANITIZED, TARGETS, build, fuzz
 
-# These use guests, valgrind or builds of their own, or run the program where ASan cannot start.
-NOT_UNDER_SANITIZERS = ["apwr", "arm64", "board", "energy", "fuzz", "install", "limits",
-                        "privilege", "suspend", "units"]
+# These have builds or machines of their own, or run the program where ASan cannot start.
+NOT_UNDER_SANITIZERS = ["apwr", "arm64", "boot", "fuzz", "install", "limits", "packages",
+                        "privilege", "remote_arm", "units"]
 
 
 def fuzz_targets(arguments: list[str]) -> int:
     seconds = arguments.pop() if arguments and arguments[-1].isdigit() else "60"
-    if not set(arguments) <= set(targets()):
-        sys.exit(f"fuzz: the targets are {', '.join(targets())}")
+    if not set(arguments) <= set(TARGETS):
+        sys.exit(f"fuzz: the targets are {', '.join(TARGETS)}")
     build("fuzzers")
-    for name in arguments or targets():
+    for name in arguments or TARGETS:
         done = fuzz(name, SANITIZED / "corpus" / name, f"-max_total_time={seconds}")
         lines = done.stderr.splitlines()
         if done.returncode:
@@ -38,8 +38,8 @@ def sanitize(arguments: list[str]) -> int:
         # The stand-ins for hardware are preloaded.
         options["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
         status = subprocess.call(
-            [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *arguments,
-             *(f"--ignore=test_{name}.py" for name in NOT_UNDER_SANITIZERS)],
+            [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-p", "fuzz.no_guests",
+             *arguments, *(f"--ignore=test_{name}.py" for name in NOT_UNDER_SANITIZERS)],
             env={**os.environ, **options, "POWERPROF_BUILD": str(SANITIZED)})
         findings = sorted(Path(logs).iterdir())
         for finding in findings:

@@ -9,7 +9,19 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sanitizer/lsan_interface.h>
 #include <sys/stat.h>
+
+#define DAT_MAGIC "\x17\x08\x44tracing"
+#define DAT_PAGE 4096
+#define DAT_PAGE_HEADER 16
+#define WINDOW 32
+
+/* It leaks a token when it cannot parse a format. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) // NOLINT
+{
+	return "leak:libtraceevent.so";
+}
 
 static void require_sound_result(void)
 {
@@ -83,6 +95,31 @@ static void parse_power_log(void)
 
 	free(power_log_read(&log, file, &options));
 	power_log_release(&log);
+}
+
+/* The header of a page or a section has zeros, and the formats of events have none. */
+static bool is_ours_to_parse(const uint8_t *data, size_t size, size_t at)
+{
+	const uint8_t *formats = memmem(data, size, "name: ", strlen("name: "));
+
+	if (at >= size - DAT_PAGE)
+		return at % DAT_PAGE >= DAT_PAGE_HEADER;
+	return formats && data + at >= formats + WINDOW &&
+	       !memchr(data + at - WINDOW, '\0', 3UL * WINDOW);
+}
+
+/* libtracecmd trusts a trace.dat's sizes, so those stay. The formats and the last page change. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned int seed)
+{
+	size_t at;
+
+	if (size < 2UL * DAT_PAGE || memcmp(data, DAT_MAGIC, strlen(DAT_MAGIC)) != 0)
+		return LLVMFuzzerMutate(data, size, room);
+	do
+		at = rand_r(&seed) % (size - WINDOW);
+	while (!is_ours_to_parse(data, size, at));
+	LLVMFuzzerMutate(data + at, WINDOW, WINDOW);
+	return size;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,13 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A second build, with ASan, UBSan and libFuzzer's coverage; and its fuzz targets."""
 
+import contextlib
+import functools
 import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import traces
 from product import BUILD, SOURCE, run
 from test_power_log import SPELLINGS
 
@@ -23,25 +27,34 @@ OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1", "ASAN_OPTIONS": "quarantine_si
 @dataclass
 class Target:
     program: str
-    seeds: list[bytes]  # beside those in inputs/
     max_bytes: int
-    quick_runs: int  # a second or two's worth
+    quick_runs: int  # about a second's worth
+    seeds: Callable[[], list[bytes]] = list  # beside those in inputs/
 
 
-def targets() -> dict[str, Target]:
-    recordings = [path.read_bytes() for path in sorted(RESULTS.glob("*/recording"))]
-    logs = [text.encode() for text in SPELLINGS.values()]
-    return {
-        "recording": Target("recording", recordings, 65536, 400),
-        "chunk": Target("chunk", [], 20000, 5000),
-        "options": Target("options", [], 512, 5000),
-        "control": Target("control", [], 4096, 200),
-        "remote": Target("remote", [], 8192, 3000),
-        "ftrace": Target("import", [], 8192, 300),
-        "perfetto": Target("import", [], 20000, 300),
-        "perf-data": Target("import", [], 30000, 300),
-        "power-log": Target("import", logs, 2048, 600),
-    }
+@functools.cache
+def recorded_traces() -> dict[str, bytes]:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        return traces.seeds()
+
+
+def importer(max_bytes: int, *seeds: str) -> Target:
+    return Target("import", max_bytes, 200, lambda: [recorded_traces()[name] for name in seeds])
+
+
+TARGETS = {
+    "recording": Target("recording", 65536, 200, lambda: [
+        path.read_bytes() for path in sorted(RESULTS.glob("*/recording"))]),
+    "chunk": Target("chunk", 20000, 5000),
+    "options": Target("options", 512, 1000),
+    "control": Target("control", 4096, 100),
+    "remote": Target("remote", 8192, 1000),
+    "ftrace": importer(16384, "text", "page"),
+    "trace-dat": importer(65536, "dat"),
+    "perfetto": importer(4096, "perfetto", "deflated"),
+    "perf-data": importer(131072, "perf", "pipe", "all"),
+    "power-log": Target("import", 2048, 600, lambda: list(map(str.encode, SPELLINGS.values()))),
+}
 
 
 def build(goal: str) -> None:
@@ -56,10 +69,10 @@ def build(goal: str) -> None:
 
 def fuzz(name: str, corpus: Path, *options: str) -> "subprocess.CompletedProcess[str]":
     """Runs the seeds and the kept inputs, then mutates them. What it finds goes beside `corpus`."""
-    target = targets()[name]
+    target = TARGETS[name]
     corpus.mkdir(parents=True, exist_ok=True)
     kept = [path.read_bytes() for path in sorted((INPUTS / name).glob("*"))]
-    for number, seed in enumerate(target.seeds + kept):
+    for number, seed in enumerate(target.seeds() + kept):
         (corpus / f"seed-{number}").write_bytes(seed)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         shutil.copytree(RESULTS / "all", Path(scratch, "result"))
