@@ -38,7 +38,7 @@ def sanitize(arguments: list[str]) -> int:
         # The stand-ins for hardware are preloaded.
         options["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
         status = subprocess.call(
-            [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-p", "fuzz.no_guests",
+            [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-p", "fuzz.skips",
              *arguments, *(f"--ignore=test_{name}.py" for name in NOT_UNDER_SANITIZERS)],
             env={**os.environ, **options, "POWERPROF_BUILD": str(SANITIZED)})
         findings = sorted(Path(logs).iterdir())

@@ -17,10 +17,10 @@
 #define DAT_PAGE_HEADER 16
 #define WINDOW 32
 
-/* It leaks a token when it cannot parse a format. */
+/* Both leak what they had read of a damaged file. */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) // NOLINT
 {
-	return "leak:libtraceevent.so";
+	return "leak:libtraceevent.so\nleak:libtracecmd.so";
 }
 
 static void require_sound_result(void)
