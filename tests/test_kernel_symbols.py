@@ -24,7 +24,8 @@ def test_the_tick_is_still_told_from_other_timers():
             name = rewrite.__name__
             Path(name).write_text("".join(map(rewrite, Path("real").read_text().splitlines(True))))
             guest.run(f"mount --bind {name} /proc/kallsyms && {POWERPROF} -q -collect sleep "
-                      f"-plugin wake-perf -r {name}.r -- {PLANT} sleeps planted 500 1000", check=True)
+                      f"-plugin wake-perf -r {name}.r -- {PLANT} sleeps planted 500 1000",
+                      check=True)
             rows = report("wakeups", f"{name}.r", "-group-by", "cause,callback")
             assert "hrtimer_wakeup" in {row["callback"] for row in rows}
             assert "scheduler tick" in {row["cause"] for row in rows}

@@ -72,7 +72,8 @@ def test_an_old_kernels_unit_for_sapphire_rapids_dram_is_corrected():
     assert machine.joules()["package-0/dram"] == approx(10, 1e-4)
 
 
-@pytest.mark.parametrize("model, wrap, nanojoules", [(0x56, RANGE, 61035), (0x4F, 65712999613, 15300)])
+@pytest.mark.parametrize("model, wrap, nanojoules",
+                         [(0x56, RANGE, 61035), (0x4F, 65712999613, 15300)])
 def test_a_servers_dram_has_its_fixed_unit_whichever_the_kernel_takes(model, wrap, nanojoules):
     machine = Machine(model=model)
     machine.zone(":0", "package-0")
@@ -251,7 +252,8 @@ def test_silvermonts_package_c6_is_where_others_have_c7(model, state):
     machine = Machine(model=model)
     machine.files({msr(0, 0x3FD): 1, msr(0, 0x3FA): 1})
     machine.collect(put({msr(0, 0x3FA): 10**7}) + "sleep 0.1", types="sleep")
-    assert [row["state"] for row in report("cstates", "result") if row["state"][0] == "P"] == [state]
+    states = [row["state"] for row in report("cstates", "result")]
+    assert [name for name in states if name.startswith("PC")] == [state]
 
 
 def test_the_slow_current_frequency_is_never_read_and_offline_cpus_are_skipped():

@@ -11,15 +11,15 @@
 
 #define MEGABYTE (1L << 20)
 
-static char memory[] = "/dev/shm/powerprof-XXXXXX", disk[] = "/var/tmp/powerprof-XXXXXX";
+static char *memory, *disk;
 static struct delivery delivery;
 static int staged, recording;
 static char block[MEGABYTE];
 
 static int make_folders(__attribute__((unused)) void **state)
 {
-	strcpy(strchr(memory, '-'), "-XXXXXX");
-	strcpy(strchr(disk, '-'), "-XXXXXX");
+	set_text(&memory, "/dev/shm/powerprof-XXXXXX");
+	set_text(&disk, "/var/tmp/powerprof-XXXXXX");
 	assert_true(mkdtemp(memory) && mkdtemp(disk) && !chdir(disk));
 	staged = open(memory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	recording = openat(staged, RECORDING_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
