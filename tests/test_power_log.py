@@ -162,6 +162,7 @@ def test_an_ambiguity_is_named_and_an_option_settles_it(case):
     ("time,W\n0,5\n1,1e20\n", "too large"),
     ("time,W\n2024-02-28,5\n2024-02-30,5\n2024-03-01,5\n", "line 3"),
     ("time,index,W\n0,0,5\n0.1,1,9\n1,0,5\n1.1,1,9\n", "several meters"),
+    ("time,power.draw [W]\n0,5\n0.002,9\n1,5\n1.002,9\n", "several GPUs"),
     ("time,energy (J)\n0,5\n1,4\n2,6\n3,5\n4,7\n", "no running total"),
 ], ids=lambda value: repr(value)[:30])
 def test_a_bad_file_gets_its_cause_and_place_and_no_result(text, words):

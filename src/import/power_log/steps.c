@@ -144,6 +144,21 @@ static void note_gaps(struct power_log *log, const struct log_steps *steps)
 					 steps->shared_times, to_seconds(log->usual_step_ns)));
 }
 
+/* nvidia-smi writes a row for each GPU in a burst, and need not say which is which. */
+static bool is_of_several_gpus(struct power_log *log)
+{
+	uint64_t count = log->readings.count, brief = 0;
+	int64_t mean = (log->last - log->first) / (int64_t)(count - 1);
+
+	if (!strstr(log->layout.value_name, "power.draw"))
+		return false;
+	for (uint64_t i = 1; i < count; i++)
+		brief += log_readings_at(&log->readings, i).time -
+				 log_readings_at(&log->readings, i - 1).time <
+			 mean / 3;
+	return 5 * brief >= 2 * count;
+}
+
 char *log_steps_survey(struct power_log *log, uint64_t max_gap_ns)
 {
 	struct log_steps steps;
@@ -155,6 +170,9 @@ char *log_steps_survey(struct power_log *log, uint64_t max_gap_ns)
 	if ((double)log->last - (double)log->first > 3650.0 * NS_PER_DAY)
 		return xasprintf("%s spans over ten years; is -time-unit needed?",
 				 log->layout.time_name);
+	if (is_of_several_gpus(log))
+		return xstrdup("its rows come in bursts, as of several GPUs; log one at a time, "
+			       "with nvidia-smi --id");
 	log->usual_step_ns = usual_step(log);
 	log->max_gap_ns = (int64_t)max_gap_ns ?: MAX(GAP_STEPS * log->usual_step_ns, SHORTEST_GAP);
 	for (log_steps_begin(&steps, log); log_steps_next(&steps, &step);)
