@@ -63,8 +63,9 @@ def test_the_boards_figures_are_the_keys(board):
     busy = rise("cpu_busy_seconds_total")
     assert busy + rise("cpu_idle_seconds_total") == approx(2 * seconds, rel=0.03)
     assert rise("process_cpu_seconds_total") == approx(busy, rel=0.01)
-    assert value(last, "process_cpu_seconds_total", process="hot") == approx(
-        truth["task.hot.busy.ns"] / 1e9, rel=0.1)
+    # The key leaves out how the program started, before it took its name.
+    hot = value(last, "process_cpu_seconds_total", process="hot")
+    assert -0.05 < hot - truth["task.hot.busy.ns"] / 1e9 < 0.25
     assert rise("process_wakeups_total") == rise("wakeups_total") > 0
     assert rise("process_estimated_energy_joules_total") == approx(joules, rel=0.01)
     assert value(last, "lost_records_total") == 0
