@@ -3,6 +3,7 @@
 
 import os
 import re
+import resource
 import shutil
 import signal
 import struct
@@ -214,6 +215,15 @@ def test_a_host_that_is_killed_leaves_nothing_running(background):
     app = Path("/proc", collector.stdout.readline().strip())
     collector.kill()
     wait_until(lambda: not app.exists() and spool() == [])
+
+
+def test_a_result_that_cannot_be_written_does_not_end_the_app(background):
+    collector = background(start("result", *COLLECT, "--", "cat", stdin=subprocess.PIPE))
+    resource.prlimit(collector.pid, resource.RLIMIT_FSIZE, (1, 1))
+    powerprof("-command", "pause")
+    output, errors = collector.communicate("still here")
+    assert (collector.returncode, output) == (125, "still here") and "File too large" in errors
+    assert summary("result")["complete"] == 0
 
 
 def test_ctrl_c_while_connecting_ends_ssh(ssh, background):

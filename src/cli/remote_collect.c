@@ -126,10 +126,9 @@ static void fetch_binaries(struct remote_session *remote)
 /* On the disk, before the target is told to remove its own. */
 static void close_recording(struct client *client)
 {
-	if (client->recording >= 0 && fsync(client->recording) && errno != EINVAL)
-		client->failure =
-			client->failure
-				?: xasprintf("cannot write the result: %s", strerror(errno));
+	if (!client->failure && client->recording >= 0 && fsync(client->recording) &&
+	    errno != EINVAL)
+		client->failure = xasprintf("cannot write the result: %s", strerror(errno));
 	shut(&client->recording);
 }
 
@@ -139,18 +138,23 @@ static int finish(struct remote_session *remote, char **kept)
 	struct result *result = &remote->session.result;
 	bool is_kept = result->path && remote->client.begun && remote->client.recording_bytes;
 	bool is_cut = is_kept && !remote->client.recorded;
-	int status;
+	int write_error = remote->client.write_error, status;
 
 	close_recording(&remote->client);
 	if (is_kept && !remote->client.failure)
 		fetch_binaries(remote);
 	control_close(&remote->session.control);
 	status = remote_finish(&remote->client, remote->arguments);
-	if (is_cut)
+	if (write_error) {
+		complain("cannot write to %s: %s; it keeps what came before", result->path,
+			 strerror(write_error));
+		status = status ?: EXIT_OWN_FAILURE;
+	} else if (is_cut) {
 		complain("%s keeps what arrived%s", result->path,
 			 remote->arguments->action == ACTION_FETCH
 				 ? ", and the target all of it: fetch it again"
 				 : "");
+	}
 	if (is_kept) {
 		finalize_if_asked(remote->arguments, result->path);
 		*kept = xstrdup(result->path);
@@ -257,6 +261,7 @@ int remote_collect(const struct arguments *arguments, struct tui *tui, char **re
 	}
 	loop_init(&remote.session.loop);
 	remote.client.passes_signals = true;
+	remote.client.runs_app = options->app;
 	remote.client.observer = tui ? tui_observer(tui) : NULL;
 	open_app_streams(&remote, streams);
 	remote_start(&remote.client, arguments, streams);

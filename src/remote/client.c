@@ -83,8 +83,12 @@ static void store(struct client *client, int fd, const struct packet *packet)
 {
 	int error = write_whole(fd, packet->payload, packet->size);
 
-	if (error)
+	if (error && client->runs_app && fd == client->recording) {
+		client->write_error = error;
+		shut(&client->recording);
+	} else if (error) {
 		cut_off(client, xasprintf("cannot write the result: %s", strerror(error)));
+	}
 }
 
 static bool take_recording(struct client *client, const struct packet *packet)

@@ -16,6 +16,7 @@ struct client {
 	uint64_t data_limit;	      /* as the collection's */
 	struct record_sink *observer; /* optional; sees its records */
 	bool passes_signals;	      /* otherwise a signal ends the connection */
+	bool runs_app;		      /* which a result that cannot be written must not end */
 
 	struct link link;
 	struct streams streams;
@@ -23,6 +24,7 @@ struct client {
 	bool begun, recorded, exited;
 	char *types; /* of a fetched result */
 	int status;
+	int write_error;  /* that ended the recording, while the app ran on */
 	char *failure;	  /* why it was cut off */
 	int interruption; /* the signal that did so, or 0 */
 
