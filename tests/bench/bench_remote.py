@@ -65,7 +65,7 @@ def wakeups() -> Iterator[Row]:
     for name in ("streamed", "detached"):
         # After the kernel's own work on the probes has died down.
         figures = summary(name, "-time-filter", "2:")
-        yield Row(f"remote, an idle target's wake-ups a second, {name}",
+        yield Row(f"remote, idle wake-ups a second, {name}",
                   Figure(figures["wakeups_per_s"]), None, None)
         yield Row("  the profiler's own", Figure(figures["self_wakeups"] / figures["duration_s"]),
                   None, 2 if name == "detached" else None)
@@ -77,5 +77,5 @@ def measure() -> Iterator[Row]:
     with ssh_board(x86_64()) as board:
         os.environ["POWERPROF_SSH"] = board.command
         yield from times(board)
-        yield Row("remote, MB of memory on the target", Figure(memory_mb()), None, 8)
+        yield Row("remote, MB of memory on the target, sleep", Figure(memory_mb()), None, 8)
         yield from wakeups()
