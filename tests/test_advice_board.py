@@ -13,7 +13,7 @@ from product import BUILD, SOURCE, on_a_quiet_machine, only, powerprof, report, 
 CPU = "/sys/devices/system/cpu"
 TABLET = "/sys/bus/usb/devices/1-1/power"
 BOARD = "/sys/module/simboard/parameters"
-COLLECT = "powerprof -q -collect sleep,frequency,devices -r result"
+COLLECT = "powerprof -q -collect sleep,frequency,devices -interval 1000 -r result"
 TUNE = f"""
     echo schedutil | tee {CPU}/cpu?/cpufreq/scaling_governor
     echo 0 | tee {CPU}/cpu?/cpuidle/state?/disable {CPU}/cpu?/power/pm_qos_resume_latency_us \
@@ -87,7 +87,8 @@ def test_near_misses_raise_nothing(booted):
 
 @on_a_quiet_machine
 def test_one_polling_thread_keeps_its_cpu_and_its_package_up(booted):
-    rows = advise(booted, TUNE, "taskset 2 plant sleeps poller 1200 1000")
+    # Started beforehand, as starting a program keeps the other CPU up too.
+    rows = advise(booted, f"{TUNE} taskset 2 plant sleeps poller 100000 1000 & trap 'kill $!' EXIT")
     assert rules(rows) == {"polling", "short-sleeps", "package-cpu"}
     assert only(rows, rule="polling")["finding"] == "poller polls on a short timeout"
     for rule in ("short-sleeps", "package-cpu"):
@@ -98,9 +99,22 @@ def test_one_polling_thread_keeps_its_cpu_and_its_package_up(booted):
 @on_a_quiet_machine
 def test_threads_with_timers_of_their_own_and_a_script_that_polls(booted):
     rows = advise(booted, TUNE, "plant wakers 1200 10 & "
-                                "for i in $(seq 20); do plant sleeps nap 1 40000; done; wait")
+                                "for i in $(seq 20); do usleep 40000; done; wait")
     assert "Timers of 5 of its threads" in only(rows, rule="shared-timers")["evidence"]
-    assert "starting nap again" in only(rows, rule="relaunching")["finding"]
+    assert "starting usleep again" in only(rows, rule="relaunching")["finding"]
+
+
+@on_a_quiet_machine
+def test_a_suspend_is_found_aborted_and_another_short_of_the_deepest_state(booted):
+    """The platform's counter is a constructed file."""
+    stats, freeze = "/sys/power/suspend_stats", "echo freeze >/sys/power/state; sleep 0.2;"
+    rows = advise(
+        booted, f"mount -t tmpfs none {stats}; trap 'umount {stats}' EXIT;"
+                f"echo 0 | tee {stats}/total_hw_sleep /sys/module/suspend/parameters/pm_test_delay",
+        f"{freeze} echo freezer >/sys/power/pm_test; {freeze} echo none >/sys/power/pm_test",
+        wake_every=4)
+    assert "deepest state for 0% of that" in only(rows, rule="shallow-suspend")["evidence"]
+    assert only(rows, rule="aborted-suspend")["severity"] == "high"
 
 
 def set_clock_chip(register, value):
@@ -114,18 +128,6 @@ def test_a_clock_chip_that_interrupts_4096_times_a_second_is_a_storm(booted):
     finally:
         booted.sh(set_clock_chip(0xB, 0x02))
     assert "from rtc0 (irq 8)" in only(rows, rule="interrupt-storm")["finding"]
-
-
-def test_a_suspend_is_found_aborted_and_another_short_of_the_deepest_state(booted):
-    """The platform's counter is a constructed file."""
-    stats, freeze = "/sys/power/suspend_stats", "echo freeze >/sys/power/state; sleep 0.2;"
-    rows = advise(
-        booted, f"mount -t tmpfs none {stats}; trap 'umount {stats}' EXIT;"
-                f"echo 0 | tee {stats}/total_hw_sleep /sys/module/suspend/parameters/pm_test_delay",
-        f"{freeze} echo freezer >/sys/power/pm_test; {freeze} echo none >/sys/power/pm_test",
-        wake_every=3)
-    assert "deepest state for 0% of that" in only(rows, rule="shallow-suspend")["evidence"]
-    assert only(rows, rule="aborted-suspend")["severity"] == "high"
 
 
 def on_host(*arguments):
