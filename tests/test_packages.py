@@ -84,7 +84,7 @@ def test_installed_in_a_fresh_debian_it_profiles_and_leaves_nothing(packages, li
     assert all(plugin.stem in done.stdout for plugin in PREFIX.glob("lib/powerprof/*.so"))
     assert "shared object" not in done.stdout + done.stderr
     run("cc", "-shared", "-fPIC", f"-I{root}/usr/include", "-o", "example.so",
-        root / "usr/share/doc/powerprof/examples/example-plugin.c")
+        root / "usr/share/doc/powerprof-dev/examples/example-plugin.c")
     inside("apt-get purge --yes powerprof powerprof-dev")
     assert not [*root.glob("usr/**/*powerprof*"), *root.glob("etc/**/*powerprof*")]
 
