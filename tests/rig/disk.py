@@ -5,9 +5,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from .guest import BOOT_TIMEOUT_S, Guest, GuestError
+from .guest import Guest, GuestError
 from .host import run_tool
 from .initramfs import write_initramfs
+
+BOOT_TIMEOUT_S = 300
 
 
 def make_disk(tree: Path, image: Path) -> Path:
@@ -42,7 +44,7 @@ class DiskGuest(Guest):
     def wait_for(self, condition: str) -> None:
         """Asks from the host, so that the guest is quiet in between."""
         deadline = time.monotonic() + BOOT_TIMEOUT_S
-        while (answer := self.run(condition)).returncode != 0:
+        while (answer := self.run(condition, BOOT_TIMEOUT_S)).returncode != 0:
             if time.monotonic() > deadline:
                 raise GuestError(f"timed out waiting for {condition!r}: {answer.stdout}"
                                  f"{answer.stderr}\nConsole:\n{self.console()}")
