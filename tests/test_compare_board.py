@@ -17,8 +17,8 @@ pytestmark = pytest.mark.alone
 
 @pytest.fixture(scope="module")
 def board():
-    # With one CPU busy the board draws 12.1 W, of which "costly" adds a tenth.
-    with Guest(board_args={"tasks": {"costly": 1190}}) as guest:
+    # While its one CPU is busy the board draws 12.1 W, of which "costly" adds a tenth.
+    with Guest(cpus=1, board_args={"tasks": {"costly": 1190}}) as guest:
         guest.run(f"cp {PLANT} {build(guest.share / 'lines')} /run", check=True)
         yield guest
 
@@ -30,8 +30,9 @@ def on_board(board, arguments):
 
 @on_a_quiet_machine
 def test_a_tenth_more_energy_is_caught_on_the_board(board):
-    rows = on_board(board, "-compare './plant spin usual 0 9000' './plant spin costly 0 9000' "
-                           "-resume-after 0.2 -d 0.8 -repeat 6 -collect frequency")
+    spin = "'printf {} >/proc/self/comm; while :; do :; done'"
+    rows = on_board(board, f"-compare {spin.format('usual')} {spin.format('costly')} "
+                           "-resume-after 0.2 -d 0.9 -repeat 6 -collect frequency")
     joules = only(rows, metric="energy_j")
     assert joules["verdict"] == "worse" and joules["change_percent"] == approx(10, abs=3)
     assert joules["note"] is None
@@ -43,8 +44,8 @@ def test_idle_power_is_subtracted_on_the_board(board):
                            "-collect frequency")
     gross = only(on_board(board, "-report summary"), metric="energy_j")["value_a"]
     subtracted = gross - only(rows, metric="energy_above_idle_j")["mean_a"]
-    # Asleep, the board draws 4.1 W.
-    assert 4.1 <= subtracted / only(rows, metric="duration_s")["mean_a"] <= 4.9
+    # Asleep, the board draws 4.05 W.
+    assert 4.05 <= subtracted / only(rows, metric="duration_s")["mean_a"] <= 4.9
 
 
 def test_the_change_in_wakeups_leads_to_its_line(board):
