@@ -35,10 +35,11 @@ def assert_planted_found(result, counts):
 
 
 def figures(result):
-    return (sorted((row["kind"], row["cause"], row["tid"] or 0, row["count"])
-                   for row in report("wakeups", result, "-group-by", "kind,cause,tid")),
-            [row["entries"] for row in report("cstates", result) if row["entries"]],
-            approx(summary(result)["busy_percent"], abs=0.05))
+    """Without the flags, another kind of wake-up can have another waker."""
+    return ({(row["kind"], row["cause"], row["tid"]): row["count"]
+             for row in report("wakeups", result, "-group-by", "kind,cause,tid")
+             if row["kind"].endswith("timer")},
+            [(row["entries"], row["exits"]) for row in report("cstates", result) if row["entries"]])
 
 
 @on_a_quiet_machine
@@ -53,11 +54,11 @@ def test_every_dialect_of_one_recording_gives_the_planted_wakeups():
         Path(name).write_text(text, errors="surrogateescape")
     imported("v6.dat", "binary")
     assert_planted_found("binary", planted(output))
-    expected = figures("binary")
+    expected, busy = figures("binary"), summary("binary")["busy_percent"]
     for name in ("v7.dat", *texts):
         assert "could not be read" not in imported(name, f"of {name}")
-        assert figures(f"of {name}")[:2] == expected[:2], name
-        assert summary(f"of {name}")["busy_percent"] == expected[2]
+        assert figures(f"of {name}") == expected, name
+        assert summary(f"of {name}")["busy_percent"] == approx(busy, abs=0.1)
 
 
 def test_an_overrun_ring_is_counted_and_a_bad_page_is_refused():

@@ -123,6 +123,8 @@ void draft_rename(struct draft *draft, uint64_t time, uint32_t tid, struct bytes
 	struct draft_thread *thread = draft_thread(draft, tid);
 	uint32_t id = texts_intern(&draft->texts, name);
 
+	if (!id)
+		return;
 	if (!thread->last_name)
 		thread->name = id;
 	thread->last_name = id;

@@ -8,6 +8,8 @@
  */
 #include "import/ftrace_line.h"
 
+#include <stddef.h>
+
 /* How far into a line its CPU can be: after an instance's name, a thread's and two numbers. */
 #define MAX_LEAD_BYTES 320
 #define NS_DIGITS 9
@@ -20,8 +22,19 @@ static bool is_digit(char c)
 
 static inline void skip_spaces(struct bytes *rest)
 {
+	const uint64_t spaces = 0x2020202020202020;
 	const char *at = rest->at;
+	uint64_t word;
 
+	/* Eight at once, as the padding's changing width defeats the prediction of a loop. */
+	while (rest->end - at >= (ptrdiff_t)sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		if (word != spaces) {
+			rest->at = at + __builtin_ctzll(le64toh(word) ^ spaces) / 8;
+			return;
+		}
+		at += sizeof(word);
+	}
 	while (at < rest->end && *at == ' ')
 		at++;
 	rest->at = at;
@@ -104,7 +117,8 @@ static bool read_time(struct bytes *rest, struct line *line, struct hit *hit)
 }
 
 /* All that follows the CPU's number. */
-static bool read_rest(struct bytes rest, struct line *line, struct hit *hit)
+static inline __attribute__((always_inline)) bool read_rest(struct bytes rest, struct line *line,
+							    struct hit *hit)
 {
 	skip_spaces(&rest);
 	read_flags(&rest, hit);

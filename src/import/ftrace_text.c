@@ -150,6 +150,8 @@ static void take_event_line(struct text_reader *reader, const struct line *line,
 			draft_cut_off(draft, "in line", reader->line_number);
 		return;
 	}
+	if (has_end && hit_is_needless(draft, hit))
+		return;
 	/* A cut in the last number leaves another number. */
 	if (read_fields(reader, line->fields, hit) &&
 	    (has_end || hit->id != TRACEPOINT_IDLE || hit->number[1] == hit->cpu))

@@ -242,7 +242,7 @@ void hit_add(struct draft *draft, const struct hit *hit)
 			       .rank = hit->rank,
 			       .a = hit->number[0] };
 
-	if (!read_fields(draft, hit, &event))
+	if (hit_is_needless(draft, hit) || !read_fields(draft, hit, &event))
 		return;
 	draft->cpus[event.cpu].kinds |= KIND_BIT(event.kind);
 	draft_add(draft, event);

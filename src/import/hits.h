@@ -83,6 +83,12 @@ static inline bool hit_seen(struct draft *draft, const struct hit *hit)
 	return true;
 }
 
+/* sched_waking says the same as sched_wakeup, and says it where the waker runs. */
+static inline bool hit_is_needless(const struct draft *draft, const struct hit *hit)
+{
+	return hit->id == TRACEPOINT_WAKEUP && draft_has(draft, EVENT_WAKING);
+}
+
 /* Follows hit_seen(). It may fail the draft. */
 void hit_add(struct draft *draft, const struct hit *hit);
 

@@ -22,9 +22,10 @@ STEP_S = 1
 
 
 def ours(trace: str) -> float:
+    report = "hotspots" if trace == "perf.data" else "cstates"
     shutil.rmtree("result", ignore_errors=True)
     return (cost_of(POWERPROF, "-q", "-import", trace, "-r", "result").wall_s
-            + cost_of(POWERPROF, "-report", "cstates", "-r", "result").wall_s)
+            + cost_of(POWERPROF, "-report", report, "-r", "result").wall_s)
 
 
 def theirs(*command: str) -> float:
@@ -43,18 +44,18 @@ def compare(trace: str, megabytes: int, peer: str, *arguments: str) -> Iterator[
     samples = interleave(15 if megabytes == 1 else 1, {
         "ours": functools.partial(ours, trace),
         "peer": functools.partial(theirs, *peer.split(), *arguments, trace)})
-    yield Row(f"s for {megabytes} MB of {trace}, against {peer}", median(samples["ours"]),
+    yield Row(f"s for {os.path.getsize(trace) / MB:.0f} MB of {trace}, against {peer}", median(samples["ours"]),
               median(samples["peer"]), 0.5)
     if megabytes > 1:
         yield Row("  MB of memory", Figure(peak_mb(trace)), None, MEMORY_GOAL_MB)
 
 
-def write_text(report: bytes, megabytes: int) -> None:
+def write_text(path: str, report: bytes, megabytes: int) -> None:
     """idlestat needs the version, and refuses the tracefs text of today's kernels."""
     cpus, _, events = report.partition(b"\n")
     parts = re.split(rb"(\d+)(?=\.\d{6}: )", events[:events.rfind(b"\n", 0, megabytes * MB) + 1])
     seconds = [int(part) for part in parts[1::2]]
-    with open("trace.txt", "wb") as file:
+    with open(path, "wb") as file:
         file.write(b"version = 6\n" + cpus + b"\n")
         for copy in itertools.takewhile(lambda _: file.tell() < 0.99 * megabytes * MB,
                                         itertools.count()):
@@ -68,23 +69,33 @@ def ftrace(recording: Recording, megabytes: int) -> Iterator[Row]:
     part = Recording({}, [cpu[:pages * PAGE] for cpu in recording.pages])
     part.write_dat("trace.dat")
     report = run("trace-cmd", "report", "trace.dat").stdout.encode(errors="surrogateescape")
-    part.write_dat("trace.dat", max(round(megabytes * MB / sum(map(len, part.pages))), 1),
-                   STEP_S * 10**9)
+    copies = max(round(megabytes * MB / sum(map(len, part.pages))), 1)
+    # The formats and symbols that trace-cmd adds come to several MB more.
+    part.write_dat("trace.dat", copies, STEP_S * 10**9)
     yield from compare("trace.dat", megabytes, "trace-cmd report")
     os.remove("trace.dat")
-    write_text(report, megabytes)
-    yield from compare("trace.txt", megabytes, "idlestat", "--import", "-c", "-p", "-w", "-f")
-    os.remove("trace.txt")
+    # idlestat passes over most lines of the first, and uses every line of the second.
+    its_own = b"".join(line for line in report.splitlines(keepends=True)
+                       if re.search(rb"^cpus=| cpu_idle:| irq_handler_entry:", line))
+    for path, text in (("all.txt", report), ("idle.txt", its_own)):
+        write_text(path, text, megabytes)
+        yield from compare(path, megabytes, "idlestat", "--import", "-c", "-p", "-w", "-f")
+        os.remove(path)
+
+
+def record_perf(trips: int) -> int:
+    run("perf", "record", "-N", "--no-bpf-event", "-a", "-g", "-m", "32M", "-e", "cpu-clock", "-e",
+        PERF_EVENTS, "-o", "perf.data", PLANT, "pingpong", trips, 0, 1, timeout=240)
+    return os.path.getsize("perf.data")
 
 
 def perf(megabytes: int) -> Iterator[Row]:
-    trips = megabytes * 550
-    run("perf", "record", "-N", "--no-bpf-event", "-a", "-g", "-m", "32M", "-e", "cpu-clock", "-e",
-        PERF_EVENTS, "-o", "perf.data", f"--max-size={megabytes}M", PLANT, "pingpong", 2 * trips, 0,
-        1, timeout=300, check=False)
-    yield from compare("perf.data", max(round(os.path.getsize("perf.data") / MB), 1)
-                       if megabytes > 1 else 1, "perf script", "-i")
-    os.remove("perf.data")
+    empty, trips = record_perf(1), 5000
+    per_trip = (record_perf(trips) - empty) / trips
+    record_perf(max(round((megabytes * MB - empty) / per_trip), 100))
+    yield from compare("perf.data", megabytes, "perf script", "-i")
+    for path in Path().glob("perf.data*"):
+        path.unlink()
 
 
 def measure() -> Iterator[Row]:
