@@ -34,7 +34,8 @@ def cost(result: str, action: list[str]) -> tuple[Figure, float]:
         done = run("/usr/bin/time", "-qf", "%M", "-o", "peak", POWERPROF, "-r", result, *action,
                    "-o", "/dev/null", check=False)
         seconds.append(time.perf_counter() - began)
-        assert done.returncode in (0, 3), done.stderr
+        # The hottest function may be the kernel's, whose code is not at hand.
+        assert done.returncode in (0, 3) or action[1] in ("source", "assembly"), done.stderr
     times = [1000 * each for each in seconds]
     peak_mb = int(Path("peak").read_text()) * 1024 / 1e6
     return median(times) if len(times) > 2 else Figure(min(times)), peak_mb
