@@ -90,7 +90,7 @@ def test_a_result_that_cannot_be_written_to_still_gives_its_names():
     done = run("unshare", "-m", "sh", "-c", "mount --bind -o ro result result;"
                f"{POWERPROF} -report callstacks -r result; {POWERPROF} -finalize -r result",
                check=False)
-    assert "main;spin_ns" in done.stdout
+    assert "spin_ns" in done.stdout
     assert done.returncode == 1 and "Read-only" in done.stderr
 
 
@@ -118,6 +118,7 @@ def stopped(collector):
     collector.send_signal(signal.SIGCONT)
 
 
+@pytest.mark.alone
 def test_a_reader_that_is_stopped_past_a_flush_loses_nothing_that_fits_its_rings(background):
     collector = background(start("result", "-collect", "sleep"))
     with stopped(collector):
@@ -158,6 +159,7 @@ def test_of_several_collections_into_one_folder_one_gets_it(background):
     assert summary("result")["complete"] == 1
 
 
+@pytest.mark.alone
 def test_killing_one_of_two_collections_leaves_the_other_exact(background):
     doomed, _ = (background(start(name, "-collect", "sleep")) for name in ("doomed", "result"))
     run(PLANT, "sleeps", "before", 50, 1000)

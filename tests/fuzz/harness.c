@@ -16,14 +16,14 @@ static char *captured;
 static size_t captured_size;
 
 /* libFuzzer goes on reading the coverage counters of every library that it has seen. */
-__attribute__((visibility("default"))) int dlclose(__attribute__((unused)) void *library)
+__attribute__((visibility("default"))) int dlclose(__attribute__((unused)) void *handle)
 {
 	return 0;
 }
 
 /* A collection raises its priority, and a fuzzer that runs thousands must not. */
 int setpriority(__attribute__((unused)) __priority_which_t which, __attribute__((unused)) id_t who,
-		__attribute__((unused)) int priority)
+		__attribute__((unused)) int prio)
 {
 	return 0;
 }
