@@ -122,11 +122,13 @@ def stopped(collector):
 def test_a_reader_that_is_stopped_past_a_flush_loses_nothing_that_fits_its_rings(background):
     collector = background(start("result", "-collect", "sleep"))
     with stopped(collector):
-        run(PLANT, "sleeps", "meanwhile", 12, 100_000)
+        app = os.posix_spawn(PLANT, [PLANT, "sleeps", "meanwhile", "12", "100000"], {})
+        switches = os.wait4(app, 0)[2].ru_nvcsw
     powerprof("-command", "stop")
     figures = summary("result")
     assert (figures["lost_records"], figures["complete"]) == (0, 1)
-    assert only(report("processes", "result"), process="meanwhile")["thread_wakeups"] >= 13
+    woken = only(report("processes", "result"), process="meanwhile")["thread_wakeups"]
+    assert woken == approx(switches, abs=1) and switches > 10
     assert total(report("cstates", "result"), "seconds", state="(unknown)") == 0
 
 

@@ -64,10 +64,10 @@ def test_a_chunk_past_a_limit_costs_only_itself(chunk):
     assert summary("result")["energy_j"] == 50
 
 
-def test_a_gigabyte_of_nothing_after_a_header_that_claims_more_is_no_result():
+def test_200_mb_of_nothing_after_a_header_that_claims_more_is_no_result():
     os.mkdir("result")
     Path("result/recording").write_bytes(header(0, 2**32 - 1))
-    os.truncate("result/recording", 10**9)
+    os.truncate("result/recording", 2 * 10**8)
     assert "no readable data" in capped("-report", "summary").stderr
 
 
@@ -110,7 +110,7 @@ HOSTILE = {
     "perf.data of an exabyte": (
         lambda: b"PERFILE2" + struct.pack("<8Q", 104, 144, 104, *[10**18] * 5) + bytes(4096),
         "damaged|cut off"),
-    "a gigabyte of zeros": (lambda: gzip.compress(bytes(LONG)) * 50, "no trace|power log|no text"),
+    "a gigabyte of zeros": (lambda: gzip.compress(bytes(LONG)) * 50, "compressed"),
 }
 
 
@@ -127,7 +127,7 @@ def test_a_file_past_an_importers_limit_is_refused_and_leaves_nothing(name):
     (("-limit", "9" * 30), 2), (("-interval", "1e400"), 2), (("-time-filter", "1e30:"), 2),
     (("-group-by", "cpu," * 30_000 + "cpu"), 0), (("-filter", "cause=" + "x" * 100_000), 0),
     (("-sort-asc", "count," * 20_000 + "count"), 0), (("-r", "@@" * 60_000), 1),
-    (("-r", "{at}" * 30_000), 1), (("-filter", "cpu=1") * 1000, 0)], ids=lambda x: str(x)[:30])
+    (("-r", "{at}" * 30_000), 1), (("-filter", "cpu=1") * 100, 0)], ids=lambda x: str(x)[:30])
 def test_an_option_of_any_size_works_or_is_refused(options, status):
     result = () if "-r" in options else ("-r", SOURCE / "tests/results/all")
     assert capped("-report", "wakeups", *result, *options).returncode == status

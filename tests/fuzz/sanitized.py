@@ -21,7 +21,9 @@ INPUTS = SOURCE / "tests/fuzz/inputs"
 # Adding 0 to the null pointer of an empty array is harmless, and ASan sees the overflows that hurt.
 CFLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all "
           "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow")
-OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1", "ASAN_OPTIONS": "quarantine_size_mb=64"}
+# The leak checker crashes on the thread-local storage of libraries that are loaded late.
+OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1",
+           "ASAN_OPTIONS": "quarantine_size_mb=64:intercept_tls_get_addr=0"}
 
 
 @dataclass
