@@ -32,7 +32,7 @@ def prometheus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def board(prometheus):
-    """The file at many moments of a load, and the key's change from the first to the last."""
+    """The key's change over a load; and the file at each update of it, and after the end."""
     with Guest(board_args={"pmu": True, "tasks": {"hot": 16000, "cool": 0}}) as guest:
         output = guest.run(
             f"cd /run; cp {PLANT} .; {AWAIT} {POWERPROF} -metrics-file {FILE} -interval 500 &"
@@ -40,7 +40,8 @@ def board(prometheus):
             f"await; cat {KEY_PATH} >key0; cat {FILE} >100;"
             "./plant bursts hot 0 3000 130 170 & ./plant bursts cool 1 3000 210 110 &"
             f"for n in 1 2 3 4 5 6 7 8; do await; cat {KEY_PATH} >key1; cat {FILE} >10$n; done;"
-            "kill $collector; wait; for file in key0 key1 10?; do cat $file; echo ===; done",
+            "kill $collector; wait;"
+            f"for file in key0 key1 10? {FILE}; do cat $file; echo ===; done",
             check=True, timeout=120).stdout
     first, last, *files = output.split("===\n")[:-1]
     return Key.parse(last) - Key.parse(first), files
@@ -48,7 +49,7 @@ def board(prometheus):
 
 def test_the_boards_figures_are_the_keys(board):
     truth, files = board
-    first, last = parse(files[0]), parse(files[-1])
+    first, last, end = parse(files[0]), parse(files[-2]), parse(files[-1])
 
     def rise(name, **labels):
         return value(last, name, **labels) - value(first, name, **labels)
@@ -62,12 +63,15 @@ def test_the_boards_figures_are_the_keys(board):
             sum(truth[f"cpu{cpu}.idle.{state}.ns"] for cpu in (0, 1)) / truth["time.ns"], abs=0.06)
     busy = rise("cpu_busy_seconds_total")
     assert busy + rise("cpu_idle_seconds_total") == approx(2 * seconds, rel=0.03)
-    assert rise("process_cpu_seconds_total") == approx(busy, rel=0.01)
     # The key leaves out how the program started, before it took its name.
     hot = value(last, "process_cpu_seconds_total", process="hot")
     assert -0.05 < hot - truth["task.hot.busy.ns"] / 1e9 < 0.25
-    assert rise("process_wakeups_total") == rise("wakeups_total") > 0
-    assert rise("process_estimated_energy_joules_total") == approx(joules, rel=0.01)
+    # Before the end, a new name's figures may be an update behind.
+    assert value(end, "process_wakeups_total") == value(end, "wakeups_total") > 0
+    assert value(end, "process_cpu_seconds_total") == approx(
+        value(end, "cpu_busy_seconds_total"), rel=0.01)
+    assert value(end, "process_estimated_energy_joules_total") == approx(
+        value(end, "energy_joules_total", in_total="1"), rel=0.01)
     assert value(last, "lost_records_total") == 0
 
 
@@ -86,7 +90,7 @@ def test_the_guides_queries_answer_from_a_real_prometheus(board, prometheus):
     prometheus.wait()
     began = time.time()
     shift = began - value(parse(files[0]), UPDATED)
-    for text in files:
+    for text in files[:-1]:
         time.sleep(max(value(parse(text), UPDATED) + shift - time.time(), 0))
         (prometheus.textfiles / "draft").write_text(
             re.sub(rf"(?m)^(powerprof_{UPDATED}) .*", r"\1 1", text))
