@@ -15,6 +15,8 @@ from product import (PLANT, POWERPROF, on_a_quiet_machine, only, powerprof, repo
 from rig import Guest
 from rig.cache import unpacked
 
+pytestmark = pytest.mark.alone
+
 ROUNDS = 60
 STACKS = ("-collect", "sleep", "-knob", "enable-stack-collection=true", "-r", "result")
 # How often each line sleeps in a round, its function, and the timeout that it asks for.

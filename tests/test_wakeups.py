@@ -13,6 +13,8 @@ from product import (PLANT, POWERPROF, on_a_quiet_machine, only, planted, powerp
                      start, summary, total, where)
 from rig import Guest
 
+pytestmark = pytest.mark.alone
+
 PLANTED_CAUSES = {
     "by-nanosleep": ("user-timer", "sleep or timeout"),
     "by-poll": ("user-timer", "sleep or timeout"),
