@@ -61,6 +61,19 @@ def test_every_dialect_of_one_recording_gives_the_planted_wakeups():
         assert summary(f"of {name}")["busy_percent"] == approx(busy, abs=0.1)
 
 
+def test_a_long_trace_dat_is_read_whole_in_little_memory():
+    recording, _ = record(PLANT, "pingpong", 2000, 0, 0)
+    copies = 150_000_000 // sum(map(len, recording.pages))
+    recording.write_dat("once.dat", lean=True)
+    recording.write_dat("long.dat", copies, 10**10, lean=True)
+    imported("once.dat", "once")
+    run("time", "-f", "%M", "-o", "peak", POWERPROF, "-q", "-import", "long.dat", "-r", "long")
+    Path("long.dat").unlink()
+    assert int(Path("peak").read_text()) < 64_000
+    assert total(report("processes", "long"), "thread_wakeups") == approx(
+        copies * total(report("processes", "once"), "thread_wakeups"), abs=copies)
+
+
 def test_an_overrun_ring_is_counted_and_a_bad_page_is_refused():
     recording, _ = record(PLANT, "pingpong", 3000, 0, 0, kilobytes=64)
     kept, written = map(int, re.search(r"written: (\d+)/(\d+)", recording.texts["plain"]).groups())

@@ -10,6 +10,8 @@
 #define EXPORTED __attribute__((visibility("default")))
 /* More than a compressed chunk has. */
 #define PROBED_PAGES 32
+#define DROPPED_BYTES (1U << 20)
+#define RESIDENT_BYTES (32U << 20)
 
 /* Only some versions of the library export these. */
 const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((weak));
@@ -18,7 +20,9 @@ const char *tracecmd_get_uname(struct tracecmd_input *handle) __attribute__((wea
 struct dat {
 	struct draft *draft;
 	struct layouts layouts;
-	struct tracecmd_input *top;
+	const char *path;
+	struct tracecmd_input *top, *handle; /* the file, and the buffer that is being read */
+	uint64_t resident;
 	uint32_t page_size;
 	/* For each tracepoint, the buffer that has it, plus 1: another with it would count twice.
 	 */
@@ -33,23 +37,27 @@ struct dat {
 static struct layouts *opening;
 
 EXPORTED enum tep_errno tep_parse_event(__attribute__((unused)) struct tep_handle *tep,
-					const char *format, unsigned long size,
-					__attribute__((unused)) const char *system)
+					const char *buf, unsigned long size,
+					__attribute__((unused)) const char *sys)
 {
-	layouts_add_format(opening, (struct bytes){ format, format + size });
+	if (opening)
+		layouts_add_format(opening, (struct bytes){ buf, buf + size });
 	return 0;
 }
 
-EXPORTED int tep_parse_kallsyms(__attribute__((unused)) struct tep_handle *tep, const char *text)
+EXPORTED int tep_parse_kallsyms(__attribute__((unused)) struct tep_handle *tep,
+				const char *kallsyms)
 {
-	layouts_add_kallsyms(opening, bytes_of(text));
+	if (opening)
+		layouts_add_kallsyms(opening, bytes_of(kallsyms));
 	return 0;
 }
 
 EXPORTED int tep_parse_printk_formats(__attribute__((unused)) struct tep_handle *tep,
-				      const char *text)
+				      const char *buf)
 {
-	layouts_add_strings(opening, bytes_of(text));
+	if (opening)
+		layouts_add_strings(opening, bytes_of(buf));
 	return 0;
 }
 
@@ -90,36 +98,85 @@ static bool has_more(struct tracecmd_input *handle, int cpu, uint64_t offset, ui
 	return false;
 }
 
-/* One CPU after the other, as the sorter merges them more quickly than the library does. */
-static void read_buffer(struct dat *dat, struct tracecmd_input *handle, int buffer)
+static void close_buffer(struct dat *dat)
 {
+	if (dat->handle != dat->top)
+		tracecmd_close(dat->handle);
+	dat->handle = NULL;
+}
+
+/* Buffer 0 is the top one, and the others are instances. */
+static bool open_buffer(struct dat *dat, int buffer)
+{
+	dat->handle = buffer && dat->top ? tracecmd_buffer_instance_handle(dat->top, buffer - 1)
+					 : dat->top;
+	return dat->handle || draft_fail(dat->draft, "buffer %d is cut off or damaged", buffer);
+}
+
+/*
+ * The library keeps in memory every page that it has unpacked, and searches them all for
+ * the next. So the file is opened anew now and then, at the record that was read last.
+ */
+static bool reopen(struct dat *dat, int buffer, uint64_t offset)
+{
+	struct tep_record *last;
+	int cpu;
+
+	dat->resident = 0;
+	close_buffer(dat);
+	tracecmd_close(dat->top);
+	dat->top = tracecmd_open(dat->path, TRACECMD_FL_LOAD_NO_PLUGINS);
+	last = open_buffer(dat, buffer) ? tracecmd_read_at(dat->handle, offset, &cpu) : NULL;
+	if (!last || last->offset != offset)
+		draft_fail(dat->draft, "it cannot be found again");
+	tracecmd_free_record(last);
+	return !dat->draft->error;
+}
+
+/* The library maps all of a CPU's pages. "kept" is the first record that is still resident. */
+static void drop_pages(struct dat *dat, struct tep_record *kept, const struct tep_record *record)
+{
+	uintptr_t from = (uintptr_t)kept->data, to = (uintptr_t)record->data, page;
+
+	if (record->offset - kept->offset < DROPPED_BYTES)
+		return;
+	page = sysconf(_SC_PAGESIZE);
+	/* Otherwise they are not one mapping, but pieces of a compressed file. */
+	if (to - from == record->offset - kept->offset)
+		madvise((void *)roundup(from, page), to - to % page - roundup(from, page),
+			MADV_DONTNEED);
+	else
+		dat->resident += record->offset - kept->offset;
+	*kept = *record;
+}
+
+static void read_cpu(struct dat *dat, int buffer, int cpu)
+{
+	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(dat->handle) : NULL;
+	struct tep_record *record = tracecmd_read_cpu_first(dat->handle, cpu);
 	struct draft *draft = dat->draft;
-	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(handle) : NULL;
-	int cpus = tep_get_cpus(tracecmd_get_tep(handle));
+	struct tep_record kept = record ? *record : (struct tep_record){ 0 };
+	uint64_t count = 0, offset = 0;
 
-	draft_count_cpus(draft, cpus);
-	for (int cpu = 0; cpu < cpus && !draft->error; cpu++) {
-		struct tep_record *record = tracecmd_read_cpu_first(handle, cpu);
-		uint64_t count = 0, offset = 0;
-
-		if (record && list_has("counter,uptime,x86-tsc,ppc-tb", clock ?: ""))
-			draft_fail(draft,
-				   "its clock, %s, counts ticks of unknown length; record "
-				   "with -C local, mono or boot",
-				   clock);
-		for (; record; record = draft->error ? NULL : tracecmd_read_data(handle, cpu)) {
-			take_record(dat, record, buffer);
-			offset = record->offset;
-			count++;
-			tracecmd_free_record(record);
-		}
-		if (count && !draft->error && has_more(handle, cpu, offset, dat->page_size))
-			draft_fail(draft, "the page after it is damaged");
-		if (draft->error && count) {
-			draft_locate(draft, "event", count);
-			draft_locate(draft, "CPU", cpu);
-		}
+	if (record && list_has("counter,uptime,x86-tsc,ppc-tb", clock ?: ""))
+		draft_fail(draft,
+			   "its clock, %s, counts ticks of unknown length; record with -C local, "
+			   "mono or boot",
+			   clock);
+	for (; record; record = tracecmd_read_data(dat->handle, cpu)) {
+		take_record(dat, record, buffer);
+		drop_pages(dat, &kept, record);
+		offset = record->offset;
+		count++;
+		tracecmd_free_record(record);
+		if (draft->error ||
+		    (dat->resident > RESIDENT_BYTES && !reopen(dat, buffer, offset)))
+			break;
 	}
+	if (count && !draft->error && has_more(dat->handle, cpu, offset, dat->page_size))
+		draft_fail(draft, "the page after it is damaged");
+	draft_locate(draft, "event", count);
+	draft_locate(draft, "CPU", cpu);
 }
 
 /* "Linux HOST RELEASE MACHINE" */
@@ -133,20 +190,19 @@ static void read_uname(struct dat *dat)
 	draft_machine(dat->draft, words[0], words[1], words[2]);
 }
 
+/* One CPU after the other, as the sorter merges them more quickly than the library does. */
 static void read_buffers(struct dat *dat)
 {
+	int cpus = tep_get_cpus(tracecmd_get_tep(dat->top));
+	int instances = tracecmd_buffer_instances(dat->top);
+
 	dat->layouts.is_big_endian = tep_is_file_bigendian(tracecmd_get_tep(dat->top));
 	read_uname(dat);
-	read_buffer(dat, dat->top, 0);
-	for (int i = 0; i < tracecmd_buffer_instances(dat->top) && !dat->draft->error; i++) {
-		struct tracecmd_input *instance = tracecmd_buffer_instance_handle(dat->top, i);
-
-		if (instance)
-			read_buffer(dat, instance, i + 1);
-		else
-			draft_fail(dat->draft, "its instance %s is cut off or damaged",
-				   tracecmd_buffer_instance_name(dat->top, i));
-		tracecmd_close(instance);
+	draft_count_cpus(dat->draft, cpus);
+	for (int i = 0; i <= instances && !dat->draft->error && open_buffer(dat, i); i++) {
+		for (int cpu = 0; cpu < cpus && !dat->draft->error; cpu++)
+			read_cpu(dat, i, cpu);
+		close_buffer(dat);
 	}
 }
 
@@ -189,8 +245,10 @@ static void read_dat(struct draft *draft)
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", draft->input.fd);
 
 	tracecmd_set_loglevel(TEP_LOG_NONE);
+	dat.path = path;
 	opening = &dat.layouts;
 	dat.top = tracecmd_open_head(path, TRACECMD_FL_LOAD_NO_PLUGINS);
+	opening = NULL;
 	if (!dat.top) {
 		draft_fail(draft,
 			   "the headers are cut off at byte %" PRIu64
@@ -201,7 +259,6 @@ static void read_dat(struct draft *draft)
 		read_buffers(&dat);
 		tracecmd_close(dat.top);
 	}
-	opening = NULL;
 	layouts_release(&dat.layouts);
 }
 

@@ -44,8 +44,8 @@ def compare(trace: str, megabytes: int, peer: str, *arguments: str) -> Iterator[
     samples = interleave(15 if megabytes == 1 else 1, {
         "ours": functools.partial(ours, trace),
         "peer": functools.partial(theirs, *peer.split(), *arguments, trace)})
-    yield Row(f"s for {os.path.getsize(trace) / MB:.0f} MB of {trace}, against {peer}", median(samples["ours"]),
-              median(samples["peer"]), 0.5)
+    yield Row(f"s for {os.path.getsize(trace) / MB:.0f} MB of {trace}, against {peer}",
+              median(samples["ours"]), median(samples["peer"]), 0.5)
     if megabytes > 1:
         yield Row("  MB of memory", Figure(peak_mb(trace)), None, MEMORY_GOAL_MB)
 
@@ -73,7 +73,13 @@ def ftrace(recording: Recording, megabytes: int) -> Iterator[Row]:
     # The formats and symbols that trace-cmd adds come to several MB more.
     part.write_dat("trace.dat", copies, STEP_S * 10**9)
     yield from compare("trace.dat", megabytes, "trace-cmd report")
+    run("trace-cmd", "convert", "--file-version", "7", "--compression", "zstd", "-i", "trace.dat",
+        "-o", "v7.dat")
+    if megabytes > 1:
+        yield Row("  MB of memory, once compressed", Figure(peak_mb("v7.dat")), None,
+                  MEMORY_GOAL_MB)
     os.remove("trace.dat")
+    os.remove("v7.dat")
     # idlestat passes over most lines of the first, and uses every line of the second.
     its_own = b"".join(line for line in report.splitlines(keepends=True)
                        if re.search(rb"^cpus=| cpu_idle:| irq_handler_entry:", line))
