@@ -22,7 +22,7 @@ INPUTS = SOURCE / "tests/fuzz/inputs"
 CFLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all "
           "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow")
 # The leak checker crashes on the thread-local storage of libraries that are loaded late.
-OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1",
+OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1", "LSAN_OPTIONS": "print_suppressions=0",
            "ASAN_OPTIONS": "quarantine_size_mb=64:intercept_tls_get_addr=0"}
 
 
