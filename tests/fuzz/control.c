@@ -4,9 +4,9 @@
  * the client does after it has sent the rest. Whatever they do, the result must be whole.
  */
 #include "analysis/fold.h"
+#include "boot/files.h"
 #include "collect/session.h"
 #include "harness.h"
-#include "remote/spool.h"
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct session session;
 	struct fold fold;
 
-	remove_tree(RESULT);
+	folder_remove(RESULT);
 	REQUIRE(!session_begin(&session, &options, NULL) && !session.control_error);
 	while (data < end && count < MAX_CLIENTS && session_running(&session)) {
 		enum manners manners = *data++ % MANNERS;

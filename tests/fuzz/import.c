@@ -2,9 +2,9 @@
 /* An input is a file to import. It must give a sound result, or a message and nothing else. */
 #include "import/import.h"
 #include "analysis/fold.h"
+#include "boot/files.h"
 #include "harness.h"
 #include "import/power_log/log.h"
-#include "remote/spool.h"
 #include "sdk/hash.h"
 
 #include <dlfcn.h>
@@ -43,7 +43,7 @@ static void restore_result(void)
 
 		size = read(fd, recording, sizeof(recording));
 	}
-	remove_tree(RESULT);
+	folder_remove(RESULT);
 	mkdir(RESULT, 0700);
 	put_file(RESULT "/" RECORDING_NAME, recording, size);
 }
@@ -57,7 +57,7 @@ static void import_by_command(uint32_t choice)
 		require_sound_result();
 		return;
 	}
-	remove_tree(RESULT);
+	folder_remove(RESULT);
 	status = run_powerprof("-import input -r " RESULT);
 	REQUIRE(!status || (status == EXIT_FAILURE && access(RESULT, F_OK)));
 	if (status)

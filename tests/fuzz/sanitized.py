@@ -20,6 +20,7 @@ RESULTS = SOURCE / "tests/results"
 INPUTS = SOURCE / "tests/fuzz/inputs"
 # Adding 0 to the null pointer of an empty array is harmless, and ASan sees the overflows that hurt.
 CFLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all "
+          "-Werror=implicit-function-declaration "
           "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow")
 # The leak checker crashes on the thread-local storage of libraries that are loaded late.
 OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1", "LSAN_OPTIONS": "print_suppressions=0",
