@@ -32,6 +32,8 @@ src_libsdk_la_SOURCES = \
 	src/sdk/ring_layout.h \
 	src/sdk/rings.c \
 	src/sdk/rings.h \
+	src/sdk/shell.c \
+	src/sdk/shell.h \
 	src/sdk/supplies.c \
 	src/sdk/supplies.h \
 	src/sdk/sysfs.c \

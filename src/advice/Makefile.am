@@ -37,8 +37,7 @@ src_libcore_a_SOURCES += \
 	src/analysis/settings.h \
 	src/report/cells.h \
 	src/report/narrow.c \
-	src/report/narrow.h \
-	src/report/shell_word.h
+	src/report/narrow.h
 
 pkglib_LTLIBRARIES += plugins/settings.la
 plugins_settings_la_SOURCES = \

@@ -6,7 +6,7 @@
 #include "advice/activity.h"
 #include "analysis/figures.h"
 #include "report/reports.h"
-#include "report/shell_word.h"
+#include "sdk/shell.h"
 
 /* clang-format off */
 #define RULES(each) \

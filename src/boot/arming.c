@@ -8,7 +8,7 @@
 #include "boot/state.h"
 #include "collect/bundle.h"
 #include "collect/session.h"
-#include "remote/shell.h"
+#include "sdk/shell.h"
 
 #include <errno.h>
 #include <fcntl.h>

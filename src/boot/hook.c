@@ -2,7 +2,7 @@
 #include "boot/hook.h"
 
 #include "boot/state.h"
-#include "remote/shell.h"
+#include "sdk/shell.h"
 #include "sdk/sysfs.h"
 
 static const char body[] =

@@ -5,8 +5,8 @@
 #include "cli/values.h"
 #include "collect/bundle.h"
 #include "collect/user.h"
-#include "remote/shell.h"
 #include "report/text.h"
+#include "sdk/shell.h"
 
 #define DEFAULT_TYPES "sleep"
 

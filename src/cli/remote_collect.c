@@ -4,7 +4,7 @@
 #include "cli/collect.h"
 #include "collect/session.h"
 #include "remote/client.h"
-#include "remote/shell.h"
+#include "sdk/shell.h"
 #include "tui/tui.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 /* The runs of a set or a comparison, round by round. */
 #include "cli/cli.h"
 #include "collect/workload.h"
-#include "report/shell_word.h"
 #include "report/text.h"
+#include "sdk/shell.h"
 
 #include <fcntl.h>
 

@@ -29,8 +29,6 @@ src_libcore_a_SOURCES += \
 	src/remote/jobs.c \
 	src/remote/link.c \
 	src/remote/link.h \
-	src/remote/shell.c \
-	src/remote/shell.h \
 	src/remote/spool.c \
 	src/remote/spool.h \
 	src/remote/streams.c \

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "remote/install.h"
 
-#include "remote/shell.h"
 #include "remote/spool.h"
 #include "report/text.h"
+#include "sdk/shell.h"
 
 #include <endian.h>
 #include <fcntl.h>

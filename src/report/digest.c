@@ -6,8 +6,8 @@
 #include "report/narrow.h"
 #include "report/render.h"
 #include "report/reports.h"
-#include "report/shell_word.h"
 #include "report/text.h"
+#include "sdk/shell.h"
 
 #include <stdarg.h>
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "remote/shell.h"
+#include "sdk/shell.h"
 
 #include "sdk/base.h"
 
 #define QUOTED_QUOTE "'\\''"
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,@:"
 
 char *shell_quote(const char *text)
 {
@@ -14,4 +15,9 @@ char *shell_quote(const char *text)
 		at = *text == '\'' ? stpcpy(at, QUOTED_QUOTE) : mempcpy(at, text, 1);
 	*at = '\'';
 	return quoted;
+}
+
+char *shell_word(const char *text)
+{
+	return *text && !text[strspn(text, PLAIN)] ? xstrdup(text) : shell_quote(text);
 }
