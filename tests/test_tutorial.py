@@ -33,8 +33,10 @@ def test_the_tutorial_finds_the_polling_and_proves_the_gain():
     _, measured, _, compared, _, advised, kept, missed = (
         " ".join(step.stdout.split()) for step in steps)
 
-    assert re.search("redis-server polls on a short timeout .* aeMain, with a timeout of "
-                     "(100|99.9) ms", measured)
+    # The summary has room for three findings, and the host's own services may have worse.
+    polling = only(report("advice", "before"), finding="redis-server polls on a short timeout")
+    assert re.search("aeMain, with a timeout of (100|99.9) ms", polling["evidence"])
+    assert polling["evidence"] in measured or report("advice", "before").index(polling) >= 3
     assert re.search(r"App wake-ups -\S+ -\S+% \[[^]]*\] better", compared)
     # Redis's own setting says how often it wakes.
     row = only(report("wakeups", "hz", "-filter", "app=1", "-group-by", "cause"),
