@@ -140,7 +140,7 @@ install-exec-hook:
 	rm -f $(DESTDIR)$(pkglibdir)/*.la
 
 uninstall-local:
-	rm -f $(DESTDIR)$(moduledir)/symbols.so
+	rm -f $(patsubst %.la,$(DESTDIR)$(moduledir)/%.so,$(notdir $(module_LTLIBRARIES)))
 	rm -f $(patsubst plugins/%.la,$(DESTDIR)$(pkglibdir)/%.so,$(pkglib_LTLIBRARIES))
 
 if WITH_SYMBOLS

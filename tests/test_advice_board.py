@@ -29,6 +29,7 @@ def booted():
                 kernel_args=["hpet=disable"],
                 qemu_args=["-device", "qemu-xhci", "-device", "usb-tablet"]) as machine:
         machine.sh("insmod $DRIVER")
+        machine.sh(f"until [ -e {TABLET}/autosuspend_delay_ms ]; do sleep 0.1; done")
         yield machine
 
 

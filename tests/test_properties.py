@@ -17,7 +17,7 @@ CODE = ["function", "module", "source-line", "callstack"]
 ADDITIVE = {
     "wakeups": ([*TASK, *CODE, "kind", "cause", "cpu", "callback", "waker"], ["count"]),
     "processes": (TASK, ["cpu_s", "wakeups", "thread_wakeups", "joules"]),
-    "hotspots": ([*TASK, *CODE, "cpu", "address", "caller"], ["samples", "cpu_s"]),
+    "hotspots": ([*TASK, *CODE, "cpu", "address", "caller"], ["samples", "cpu_s", "joules"]),
     "cstates": (["cpu", "state", "basis", "package"], ["seconds", "entries", "exits"]),
     "pstates": (["cpu", "mhz", "basis", "package"], ["seconds"]),
     "cpus": (["cpu", "package", "core"], ["busy_s", "idle_s", "wakeups"]),

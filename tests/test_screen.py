@@ -96,6 +96,7 @@ def test_enter_drills_from_cause_to_process_to_thread(viewer, result):
 
 def test_sorting_by_key_and_by_mouse(viewer, result):
     viewer.resize(120, 30)
+    viewer.wait_for(r"^.{100,}q Quit")
     viewer.click("Processes")
     shows_report(viewer, "processes", result)
     viewer.click("thread_wakeups")

@@ -69,6 +69,8 @@ static void add_samples(struct flame *flame, const struct stretch *stretch, bool
 		const struct sample_group *group = &samples.groups[i];
 		double time = by_count ? group->weight.share : group->weight.cpu_s;
 
+		if (!group->weight.samples)
+			continue;
 		add_weight(node_of_frames(flame, group->thread, group->frames, group->frame_count),
 			   by_joules ? group->weight.joules : time);
 		tally_at(sampled, tally_key(TALLY_CODE, 0, 0, group->thread))->count++;
@@ -101,7 +103,7 @@ static void add_joules(struct flame *flame, const struct stretch *stretch)
 		struct flame_node *node = node_of_thread(flame, share->key);
 
 		if (!tally_get(&sampled, tally_key(TALLY_CODE, 0, 0, share->key)).count)
-			add_weight(sampled.entries ? child_of(flame, node, "(no samples)") : node,
+			add_weight(sampled.entries ? child_of(flame, node, NOT_SAMPLED) : node,
 				   share->joules.value);
 	}
 	add_weight(child_of(flame, flame->root, "(baseline)"), shares.baseline.joules.value);

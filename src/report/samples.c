@@ -21,9 +21,35 @@ static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 	}
 }
 
-void samples_gather(struct samples *samples, const struct stretch *stretch)
+static void add_frame(struct sample_group *group, const char *name)
 {
 	static const struct site nowhere;
+
+	*APPEND(group->frames, group->frame_count) =
+		(struct frame){ &nowhere, name, .symbol = name };
+}
+
+/* A thread that ran too briefly for a sample has joules all the same, and the parts add up. */
+static void add_unsampled(struct samples *samples, const struct catalog *catalog,
+			  const struct shares *shares, const struct tally *threads)
+{
+	hash_for_each(share, shares->owners) {
+		const struct thread *thread = share->key;
+		struct sample_group *group;
+
+		if (tally_get(threads, tally_key(TALLY_RUN, 0, 0, thread)).value > 0 ||
+		    !(share->joules.value > 0) ||
+		    (catalog->tasks.has_app && !thread_in_app(thread)))
+			continue;
+		group = APPEND(samples->groups, samples->count);
+		*group = (struct sample_group){ thread, .weight.joules = share->joules.value };
+		add_frame(group, NOT_SAMPLED);
+		weight_add(&samples->total, group->weight);
+	}
+}
+
+void samples_gather(struct samples *samples, const struct stretch *stretch)
+{
 	const struct catalog *catalog = stretch->catalog;
 	double interval = strtod(catalog_info(catalog, "sampling_ns") ?: "nan", NULL) / NS_PER_S;
 	/* So many cycles take as long as the frequency makes them, which the trace has seen. */
@@ -55,10 +81,11 @@ void samples_gather(struct samples *samples, const struct stretch *stretch)
 		};
 		group->frame_count = code_frames(&catalog->code, entry->key.index, &group->frames);
 		if (!group->frame_count)
-			*APPEND(group->frames, group->frame_count) =
-				(struct frame){ &nowhere, "(unknown)", .symbol = "(unknown)" };
+			add_frame(group, "(unknown)");
 		weight_add(&samples->total, group->weight);
 	}
+	if (has_joules && catalog_info(catalog, "sampling"))
+		add_unsampled(samples, catalog, &shares, &threads);
 	shares_release(&shares);
 	tally_release(&threads);
 }

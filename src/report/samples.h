@@ -5,6 +5,9 @@
 
 #include "report/reports.h"
 
+/* In place of the code of a thread that has joules and no sample. */
+#define NOT_SAMPLED "(no samples)"
+
 struct weight {
 	double samples, cpu_s, joules; /* "joules" is NAN without a meter */
 	double share;		       /* the samples, each weighted by its period */

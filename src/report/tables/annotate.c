@@ -67,7 +67,8 @@ static const char *hottest_function(const struct samples *samples)
 			  NUMBER(samples->groups[i].weight.samples));
 	free(query_run(&(struct query){ 0 }, &table, &ranked));
 	for (size_t i = 0; i < samples->count && !function; i++)
-		if (streq(samples->groups[i].frames->function, ranked.cells->text))
+		if (samples->groups[i].weight.samples &&
+		    streq(samples->groups[i].frames->function, ranked.cells->text))
 			function = samples->groups[i].frames->function;
 	table_release(&table);
 	table_release(&ranked);
@@ -267,7 +268,7 @@ static void annotate(struct table *table, const struct report_input *input,
 		annotation.instruction_count = symbols_disassemble(
 			annotation.hottest->site, input->search, &annotation.instructions);
 		table->warning = add_rows(&annotation);
-	} else if (annotation.samples.count) {
+	} else if (annotation.samples.total.samples) {
 		table->warning = xasprintf("no sample fell in a function named '%s'; -report "
 					   "hotspots lists those that have some",
 					   annotation.function);

@@ -23,6 +23,7 @@ static void add_group(struct table *table, const struct report_input *input,
 {
 	const struct query *query = input->query;
 	const struct frame *frame = group->frames;
+	bool has_cpu = group->weight.samples && !catalog_lacks(input->catalog, "sample-cpus");
 	AUTO_FREE char *line = query_uses(query, "source-line") ? frame_source_line(frame) : NULL;
 	AUTO_FREE char *stack = query_uses(query, "callstack")
 					? frames_text(frame, group->frame_count, false)
@@ -33,8 +34,8 @@ static void add_group(struct table *table, const struct report_input *input,
 	TABLE_ROW(table, TEXT(frame->function), TEXT(frame->module), TEXT(frame->symbol),
 		  TEXT(group->frame_count > 1 ? frame[1].function : NULL), TEXT(line),
 		  TEXT(frame->file), TEXT(address), TEXT(stack),
-		  NUMBER(catalog_lacks(input->catalog, "sample-cpus") ? NAN : (double)group->cpu),
-		  THREAD_CELLS(group->thread), WEIGHT_CELLS(group->weight, total));
+		  NUMBER(has_cpu ? (double)group->cpu : NAN), THREAD_CELLS(group->thread),
+		  WEIGHT_CELLS(group->weight, total));
 }
 
 void build_hotspots(struct table *table, const struct report_input *input)
