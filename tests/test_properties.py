@@ -17,7 +17,7 @@ CODE = ["function", "module", "source-line", "callstack"]
 ADDITIVE = {
     "wakeups": ([*TASK, *CODE, "kind", "cause", "cpu", "callback", "waker"], ["count"]),
     "processes": (TASK, ["cpu_s", "wakeups", "thread_wakeups", "joules"]),
-    "hotspots": ([*TASK, *CODE, "cpu", "address", "caller"], ["samples", "cpu_s", "joules"]),
+    "hotspots": ([*TASK, *CODE, "cpu", "address", "caller"], ["samples", "cpu_s"]),
     "cstates": (["cpu", "state", "basis", "package"], ["seconds", "entries", "exits"]),
     "pstates": (["cpu", "mhz", "basis", "package"], ["seconds"]),
     "cpus": (["cpu", "package", "core"], ["busy_s", "idle_s", "wakeups"]),
@@ -72,6 +72,19 @@ def test_any_adjacent_ranges_add_up_to_the_whole(result, name):
     cuts = ["", *sorted(round(chance.uniform(0, length), 9) for _ in range(5)), ""]
     parts = [totals(name, result, "-time-filter", f"{a}:{b}") for a, b in zip(cuts, cuts[1:])]
     assert list(map(sum, zip(*parts))) == the_whole(name, result), cuts
+
+
+@pytest.mark.parametrize("result", ["hotspots", "all"])
+def test_in_any_range_the_functions_joules_are_the_apps(result):
+    chance, names = random.Random(result), set()
+    for _ in range(20):
+        start = chance.uniform(0, summary(RESULTS / result)["duration_s"] - 0.05)
+        span = ("-time-filter", f"{start:.6f}:{start + chance.uniform(0.001, 0.05):.6f}")
+        rows = report("hotspots", RESULTS / result, *span)
+        names |= {row["function"] for row in rows}
+        assert total(rows, "joules") == approx(
+            summary(RESULTS / result, *span)["app_energy_j"], abs=1e-5), span
+    assert "(no samples)" in names
 
 
 @pytest.mark.parametrize("result", ["sleep", "devices", "all"])
