@@ -14,7 +14,8 @@ from .figures import Figure, Row, cost_of, interleave, median
 
 ROUNDS = 5
 TYPES = ("sleep", "frequency", "energy", "hotspots", "devices", "all")
-FORKS = "for i in $(seq {}); do true & done; wait"
+# The shell reaps only when it waits, and zombies would use up the machine's pids.
+FORKS = "for i in $(seq {}); do true & case $i in *00) wait; esac; done; wait"
 WORKLOADS = {
     "a parallel build": f"ls {SOURCE}/src/analysis/*.c | xargs -P 8 -n 1 gcc -O2 -D_GNU_SOURCE "
                         f"-I{SOURCE}/src -I{SOURCE}/src/include -c",
