@@ -13,6 +13,20 @@ for variable in ("SUDO_UID", "SUDO_GID"):
     os.environ.pop(variable, None)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--with-crowded-out", action="store_true",
+                     help="count the tests that failed in the last run as marked alone")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("with_crowded_out"):
+        failed = config.cache.get("cache/lastfailed", {})
+        for item in items:
+            if item.nodeid in failed:
+                item.add_marker("alone")
+
+
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -161,6 +161,7 @@ def test_two_collections_at_once_get_a_result_each(background):
     assert [summary(name)["complete"] for name in sorted(os.listdir())] == [1, 1]
 
 
+@pytest.mark.alone
 def test_at_the_data_limit_detail_stops_and_the_result_says_so():
     powerprof(*COLLECT, "-r", "result", "-data-limit", 0.01, "-d", 2.5, "--",
               PLANT, "sleeps", "app", 10**6, 100)

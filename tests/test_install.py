@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, PREFIX, SOURCE, SYNTHESIZE, powerprof, report_names, run
+from product import BUILD, PREFIX, SOURCE, SYNTHESIZE, powerprof, report_names, run, summary
 
 JOBS = f"-j{os.cpu_count()}"
 SLOW = {"timeout": 600}
@@ -21,10 +21,8 @@ def test_distcheck_passes_and_its_tarball_works_with_the_source_gone():
     run("sh", "-ec", f"./configure --prefix={prefix} CFLAGS=-O0; make {JOBS}; make install",
         cwd=source, **SLOW)
     shutil.rmtree(source)
-    done = run(
-        prefix / "bin/powerprof", "-collect", "sleep", "-plugin", "wake-bpf", "--", "sleep", 0.1
-    )
-    assert "user-timer" in done.stderr
+    run(prefix / "bin/powerprof", "-collect", "sleep", "-plugin", "wake-bpf", "--", "sleep", 0.1)
+    assert summary("r000")["app_thread_wakeups"] >= 1
 
 
 def test_the_help_fits_a_screen():

@@ -34,6 +34,7 @@ def home(monkeypatch):
         yield folder
 
 
+@pytest.mark.alone
 @on_a_quiet_machine
 def test_an_ordinary_user_gets_what_can_be_had_and_the_way_to_the_rest(home):
     os.chmod(".", 0o777)
@@ -256,6 +257,7 @@ def source_named(name, with_plugin):
     )
 
 
+@pytest.mark.alone
 @on_a_quiet_machine
 def test_a_plugin_built_outside_the_tree_shows_its_counter():
     powerprof("-collect", "sleep", "-require", "forks", "--", PLANT, "brief", 50, **build_plugin())

@@ -404,6 +404,7 @@ def test_code_view_opens_source_assembly_callers_and_the_tree(terminal):
     shows_report(terminal, "top-down", "result", rows=3)
 
 
+@pytest.mark.alone
 def test_wakeups_view_drills_down_to_the_line(terminal):
     powerprof("-collect", "sleep", "-knob", "enable-stack-collection=true", "-r", "result", "--",
               build(), "sleeps", 30)

@@ -35,8 +35,7 @@ static void read_own_cost(struct window *window)
 	wakeups = usage.ru_nvcsw;
 	relay_add_cost(window->sources->options->relay, &cpu_ns, &wakeups);
 	now = now_ns();
-	counters_update(counters, window->own_time,
-			(struct reading){ cpu_ns / NS_PER_US, now });
+	counters_update(counters, window->own_time, (struct reading){ cpu_ns / NS_PER_US, now });
 	counters_update(counters, window->own_wakeups, (struct reading){ wakeups, now });
 }
 
