@@ -121,6 +121,8 @@ FAULTS = {
 }
 
 
+# Its joules come all at once, so a last reading that is late would be shared with the time after.
+@pytest.mark.alone
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_bad_stretch_is_a_marked_gap_and_harms_nothing_else(fault):
     machine = Machine()
