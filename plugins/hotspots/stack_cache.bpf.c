@@ -126,8 +126,8 @@ static __always_inline void find_stack(struct stack_event *event, struct task_st
 
 	key = hash_mix(hash_mix(key, user->pc), user->sp % STACK_ALIGNMENT) | 1;
 	for (__u32 way = 0; way < CACHE_WAYS && !event->stack; way++)
-		event->stack = stack_if_same((key >> 1) % CACHE_SETS * CACHE_WAYS + way, key,
-					     user->sp, user->fp, user->lr);
+		event->stack =
+			stack_if_same(first_way_of(key) + way, key, user->sp, user->fp, user->lr);
 	event->key = event->stack ? 0 : key;
 	event->pc = user->pc;
 	event->sp = user->sp;

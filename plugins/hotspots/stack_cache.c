@@ -79,7 +79,7 @@ struct stack_cache *stack_cache_new(struct events *events, uint32_t stack_bytes,
 static void remember(struct stack_cache *cache, const struct stack_event *event,
 		     const struct inputs *inputs)
 {
-	struct known_stack *set = cache->known + (event->key >> 1) % CACHE_SETS * CACHE_WAYS;
+	struct known_stack *set = cache->known + first_way_of(event->key);
 	struct known_stack entry = { .key = event->key,
 				     .digest = hash_mix(event->key, event->stack),
 				     .stack = event->stack,

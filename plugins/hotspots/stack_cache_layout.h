@@ -27,6 +27,12 @@ struct known_stack {
 	__u16 inputs[MAX_INPUTS];
 };
 
+/* The first of the entries that may hold "key", whose lowest bit is always set. */
+static inline __attribute__((always_inline)) __u32 first_way_of(__u64 key)
+{
+	return (key >> 1) % CACHE_SETS * CACHE_WAYS;
+}
+
 /* A pointer into the stack counts from its top, so that threads which run alike share entries. */
 static inline __attribute__((always_inline)) __u64 digest_input(__u64 digest, __u64 word, __u64 sp)
 {

@@ -20,14 +20,15 @@ struct cpu_progress *fold_cpu(struct fold *fold, unsigned int cpu)
 static void begin_run(struct fold *fold)
 {
 	const char *interval = catalog_info(&fold->catalog, "interval_ns");
+	const char *stacks = catalog_info(&fold->catalog, "wake_stacks");
 	const struct fold_observer *observer = fold->options.observer;
 
 	if (!fold->slices.step && interval)
 		fold->slices.step = strtoull(interval, NULL, 10);
 	fold->slices.step = fold->slices.step ?: NS_PER_S;
 	fold->code.has_wake_stacks =
-		(!fold->options.machine_wide || (observer && observer->sleep)) &&
-		catalog_info(&fold->catalog, "wake_stacks");
+		(!fold->options.machine_wide || (observer && observer->sleep)) && stacks;
+	fold->code.only_apps_stacks = streq(stacks, "app");
 	if (fold->options.attribute && catalog_provides(&fold->catalog, "wakeups"))
 		fold->attribution = attribution_new(&fold->catalog, &fold->slices);
 }
@@ -178,4 +179,11 @@ char *fold_result(struct fold *fold, const struct fold_options *options, const c
 			"that would be over %zu rows; use a longer -interval, or a -time-filter",
 			slices_limit(&fold->slices));
 	return NULL;
+}
+
+char *fold_descriptions(struct fold *fold, const char *result)
+{
+	/* With an empty range, only the descriptions are unpacked. */
+	return fold_result(
+		fold, &(struct fold_options){ .range_from = FOREVER, .range_to = FOREVER }, result);
 }

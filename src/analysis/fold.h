@@ -62,6 +62,8 @@ void fold_init(struct fold *fold, const struct fold_options *options, uint64_t h
 void fold_release(struct fold *fold);
 /* Initializes the fold and feeds it a whole result. Returns NULL, or a message. */
 char *fold_result(struct fold *fold, const struct fold_options *options, const char *result);
+/* The same without the measurements. */
+char *fold_descriptions(struct fold *fold, const char *result);
 
 /* For the parts of the fold. */
 static inline struct tally_key fold_key(const struct fold *fold, enum tally_kind kind,

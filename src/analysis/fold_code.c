@@ -110,7 +110,7 @@ static struct stack_change stack_at(const struct fold *fold, const struct pp_rec
 static bool has_waker_stack(struct fold *fold, const struct pp_record *sleep)
 {
 	return sleep->sleep.origin == PP_ORIGIN_TASK &&
-	       (!streq(catalog_info(&fold->catalog, "wake_stacks"), "app") ||
+	       (!fold->code.only_apps_stacks ||
 		thread_in_app(tasks_thread_at(&fold->catalog.tasks, sleep->sleep.origin_id,
 					      sleep->time)));
 }

@@ -10,7 +10,7 @@
 struct fold;
 
 struct code_progress {
-	bool has_wake_stacks;
+	bool has_wake_stacks, only_apps_stacks;
 	struct stack_history *histories;
 	/* Stacks come by another way than sleeps, so a wake-up waits for the next watermark. */
 	struct pp_record *waiting;

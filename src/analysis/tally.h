@@ -16,9 +16,9 @@ enum tally_kind {
 	TALLY_ACHIEVED,	 /* cpu, index (kHz, rounded); value (busy seconds) */
 	TALLY_COUNTER,	 /* subject (struct counter_info); ns (covered), value, peak */
 	TALLY_CYCLES,	 /* subject (struct thread), index (the group of meters); value */
-	TALLY_CODE,	 /* cpu, subject (struct thread), index (the stack); count */
-	TALLY_LOST,	 /* count */
-	TALLY_SUSPEND,	 /* count, ns */
+	TALLY_CODE, /* cpu, subject (struct thread), index (the stack); count, value (weighted) */
+	TALLY_LOST, /* count */
+	TALLY_SUSPEND, /* count, ns */
 };
 
 struct tally_key {

@@ -12,12 +12,6 @@ static bool is_finalized_at_once(const struct catalog *catalog)
 	return streq(catalog_info(catalog, "finalization") ?: "full", "full");
 }
 
-char *fold_descriptions(struct fold *fold, const char *result)
-{
-	return fold_result(
-		fold, &(struct fold_options){ .range_from = FOREVER, .range_to = FOREVER }, result);
-}
-
 void finalize_if_asked(const struct arguments *arguments, const char *result)
 {
 	struct search search = search_for(arguments, result);

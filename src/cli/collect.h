@@ -9,8 +9,6 @@
 void announce_collection(const struct session *session);
 /* Of a result that has code, unless it was collected with another -finalization-mode. */
 void finalize_if_asked(const struct arguments *arguments, const char *result);
-/* Without the measurements. Returns NULL, or a message; either way, release the fold. */
-char *fold_descriptions(struct fold *fold, const char *result);
 /* Each returns the exit status. */
 int print_reply(const struct arguments *arguments, const char *reply);
 /* -check, as records for the host to show. */

@@ -15,10 +15,7 @@ char *finalize_result(const struct arguments *arguments, const char *result,
 	struct search search = search_for(arguments, result);
 	struct caveats caveats = { 0 };
 	struct fold fold;
-	/* With an empty range, only the descriptions are unpacked. */
-	char *error = fold_result(
-		&fold, &(struct fold_options){ .range_from = FOREVER, .range_to = FOREVER },
-		result);
+	char *error = fold_descriptions(&fold, result);
 
 	if (!error && fold.catalog.growing)
 		error = xasprintf("%s is still being collected", result);

@@ -3,11 +3,6 @@
 
 #include "analysis/shares.h"
 
-static double share_of(const struct sums *sums)
-{
-	return sums->value ?: (double)sums->count;
-}
-
 /* By thread: the share of its samples as the value, and the ns that it was traced running. */
 static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 {
@@ -15,7 +10,7 @@ static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 		struct tally_key key = tally_key(TALLY_RUN, 0, 0, entry->key.subject);
 
 		if (entry->key.kind == TALLY_CODE)
-			tally_at(threads, key)->value += share_of(&entry->sums);
+			tally_at(threads, key)->value += entry->sums.value;
 		else if (entry->key.kind == TALLY_RUN)
 			tally_at(threads, key)->ns += entry->sums.ns;
 	}
@@ -63,7 +58,7 @@ void samples_gather(struct samples *samples, const struct stretch *stretch)
 	hash_for_each(entry, stretch->tally->entries) {
 		struct sums thread =
 			tally_get(&threads, tally_key(TALLY_RUN, 0, 0, entry->key.subject));
-		double share = share_of(&entry->sums), part = share / thread.value;
+		double share = entry->sums.value, part = share / thread.value;
 		struct sample_group *group;
 
 		if (entry->key.kind != TALLY_CODE)
