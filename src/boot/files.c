@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <linux/magic.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -92,17 +91,6 @@ int folder_copy(int from, int to)
 	}
 	free(entries);
 	return error;
-}
-
-static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
-			__attribute__((unused)) int type, __attribute__((unused)) struct FTW *place)
-{
-	return remove(path);
-}
-
-int folder_remove(const char *path)
-{
-	return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) && errno != ENOENT ? errno : 0;
 }
 
 int folder_open_exactly(const char *path)

@@ -3,7 +3,7 @@
 #ifndef BOOT_FILES_H
 #define BOOT_FILES_H
 
-#include "sdk/base.h"
+#include "collect/files.h"
 
 enum durability {
 	LAZILY,	 /* waiting for a busy disk would cost records */
@@ -16,7 +16,6 @@ int file_replace(const char *path, const void *content, size_t size, enum durabi
 int file_copy_rest(int from, int to, off_t *offset);
 /* Copies what "to" lacks, and follows no link in either folder. */
 int folder_copy(int from, int to);
-int folder_remove(const char *path);
 /* Opens an absolute path only if no part of it is a link. Returns -1 with errno. */
 int folder_open_exactly(const char *path);
 /* Whether it is gone after a reboot. */

@@ -1,32 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A collection in a process of its own, while this one sleeps. */
 #include "cli/cli.h"
+#include "collect/signals.h"
 #include "collect/target.h"
 #include "collect/workload.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-static void fill_signals(sigset_t *set)
-{
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
-	struct sigaction action;
-
-	sigemptyset(set);
-	sigaddset(set, SIGCHLD);
-	/* Under nohup, a hang-up stays ignored. */
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (numbers[i] != SIGHUP ||
-		    (!sigaction(SIGHUP, NULL, &action) && action.sa_handler != SIG_IGN))
-			sigaddset(set, numbers[i]);
-}
-
 static bool interrupts(int number)
 {
-	return number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2;
+	return number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2 && number != SIGALRM;
 }
 
 /* Reaps whatever else ends meanwhile, as init would. */
@@ -56,12 +42,12 @@ static int run_apart(int (*job)(const struct arguments *), const struct argument
 {
 	/* While SIGCHLD is ignored, the kernel throws exit statuses away. */
 	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
-	sigset_t signals, before;
+	sigset_t signals = signals_to_take(true), before;
 	int status = 0;
 	pid_t child;
 
 	*interruption = 0;
-	fill_signals(&signals);
+	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, &before);
 	child = fork();
 	if (child < 0)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "boot/arming.h"
 #include "boot/run.h"
-#include "cli/cli.h"
+#include "cli/collect.h"
 #include "cli/values.h"
 #include "collect/bundle.h"
 #include "collect/user.h"
@@ -50,10 +50,9 @@ static char *start(const struct arguments *arguments)
 	char *error = boot_run(&arguments->collect, &result);
 
 	/* A target's names are found on the host. By now the folder is its owner's to meddle in. */
-	if (!result || bundle_root() || !streq(arguments->collect.finalization ?: "full", "full") ||
-	    user_become(&owner))
-		return error;
-	return finalize_result(arguments, result, false);
+	if (result && !bundle_root() && !user_become(&owner))
+		finalize_if_asked(arguments, result);
+	return error;
 }
 
 static char *complete(__attribute__((unused)) const struct arguments *arguments)

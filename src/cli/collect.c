@@ -7,24 +7,6 @@
 
 #define PATIENCE_NS (3 * NS_PER_S)
 
-static bool is_finalized_at_once(const struct catalog *catalog)
-{
-	return streq(catalog_info(catalog, "finalization") ?: "full", "full");
-}
-
-void finalize_if_asked(const struct arguments *arguments, const char *result)
-{
-	struct search search = search_for(arguments, result);
-	struct fold fold;
-	char *error = fold_descriptions(&fold, result);
-
-	if (!error && is_finalized_at_once(&fold.catalog))
-		error = symbols_finalize(&fold.catalog, &search);
-	fold_release(&fold);
-	if (error)
-		fail(EXIT_FAILURE, error);
-}
-
 void print_digest(FILE *out, const struct arguments *arguments, const char *result)
 {
 	struct search search = search_for(arguments, result);

@@ -7,6 +7,8 @@
 #include "collect/session.h"
 
 void announce_collection(const struct session *session);
+/* Whether it was collected with -finalization-mode full. */
+bool is_finalized_at_once(const struct catalog *catalog);
 /* Of a result that has code, unless it was collected with another -finalization-mode. */
 void finalize_if_asked(const struct arguments *arguments, const char *result);
 /* Each returns the exit status. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/cli.h"
+#include "cli/collect.h"
 #include "record/result.h"
 #include "report/caveats.h"
 
@@ -9,7 +9,12 @@ struct search search_for(const struct arguments *arguments, const char *result)
 				!arguments->quiet && isatty(STDERR_FILENO) };
 }
 
-char *finalize_result(const struct arguments *arguments, const char *result,
+bool is_finalized_at_once(const struct catalog *catalog)
+{
+	return streq(catalog_info(catalog, "finalization") ?: "full", "full");
+}
+
+static char *finalize(const struct arguments *arguments, const char *result, bool only_if_asked,
 		      bool tells_what_is_missing)
 {
 	struct search search = search_for(arguments, result);
@@ -19,12 +24,27 @@ char *finalize_result(const struct arguments *arguments, const char *result,
 
 	if (!error && fold.catalog.growing)
 		error = xasprintf("%s is still being collected", result);
-	error = error ?: symbols_finalize(&fold.catalog, &search);
+	if (!error && (!only_if_asked || is_finalized_at_once(&fold.catalog)))
+		error = symbols_finalize(&fold.catalog, &search);
 	if (!error && tells_what_is_missing)
 		caveats_find_in_modules(&caveats, &fold.catalog.code);
 	complain_of(&caveats);
 	fold_release(&fold);
 	return error;
+}
+
+char *finalize_result(const struct arguments *arguments, const char *result,
+		      bool tells_what_is_missing)
+{
+	return finalize(arguments, result, false, tells_what_is_missing);
+}
+
+void finalize_if_asked(const struct arguments *arguments, const char *result)
+{
+	char *error = finalize(arguments, result, true, false);
+
+	if (error)
+		fail(EXIT_FAILURE, error);
 }
 
 int run_finalize(const struct arguments *arguments)

@@ -2,6 +2,7 @@
 #include "collect/session.h"
 
 #include "collect/machine.h"
+#include "collect/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,29 +27,18 @@ static void on_signal(struct watch *watch)
 
 static int take_signals(struct session *session)
 {
-	static const int for_app[] = { SIGCHLD, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGCONT };
 	static const int job_control[] = { SIGTSTP, SIGTTIN, SIGTTOU };
-	struct sigaction hangup;
-	sigset_t set;
+	sigset_t set = signals_to_take(session->options->app);
 
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	/* Under nohup, it stays ignored. */
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP);
-	for (size_t i = 0; session->options->app && i < ARRAY_SIZE(for_app); i++)
-		sigaddset(&set, for_app[i]);
+	if (session->options->app) {
+		sigaddset(&set, SIGCHLD);
+		sigaddset(&set, SIGCONT);
+	}
 	if (session->options->app && !session->options->capture_app_output)
 		for (size_t i = 0; i < ARRAY_SIZE(job_control); i++)
 			sigaddset(&set, job_control[i]);
-	session->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	session->signals = signals_take(&set, &session->original_mask);
 	session->signal_watch.ready = on_signal;
-
-	/* Blocked and never read, so that a write fails with an error instead. */
-	sigaddset(&set, SIGPIPE);
-	sigaddset(&set, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &set, &session->original_mask);
 	return loop_watch(&session->loop, session->signals, &session->signal_watch);
 }
 
@@ -374,7 +364,5 @@ void session_release(struct session *session)
 	/* A second Ctrl-C that came meanwhile must not cost the summary. */
 	on_signal(&session->signal_watch);
 	close(session->signals);
-	sigaddset(&session->original_mask, SIGPIPE);
-	sigaddset(&session->original_mask, SIGXFSZ);
-	sigprocmask(SIG_SETMASK, &session->original_mask, NULL);
+	signals_give_back(&session->original_mask);
 }

@@ -10,8 +10,12 @@ powerprof_SOURCES += \
 src_libcore_a_SOURCES += \
 	src/collect/bundle.c \
 	src/collect/bundle.h \
+	src/collect/files.c \
+	src/collect/files.h \
 	src/collect/relay.c \
 	src/collect/relay.h \
+	src/collect/signals.c \
+	src/collect/signals.h \
 	src/remote/address.c \
 	src/remote/address.h \
 	src/remote/agent.c \

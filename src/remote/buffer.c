@@ -40,16 +40,3 @@ void buffer_release(struct buffer *buffer)
 	free(buffer->memory);
 	*buffer = (struct buffer){ 0 };
 }
-
-int write_whole(int fd, const void *bytes, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t written =
-			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
-
-		if (written < 0)
-			return errno;
-		done += written;
-	}
-	return 0;
-}

@@ -19,7 +19,4 @@ void buffer_drop(struct buffer *buffer, size_t size);
 bool buffer_write(struct buffer *buffer, int fd, size_t most);
 void buffer_release(struct buffer *buffer);
 
-/* Returns 0, or an errno. */
-int write_whole(int fd, const void *bytes, size_t size);
-
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "remote/client.h"
 
+#include "collect/files.h"
 #include "record/result.h"
 #include "report/text.h"
 

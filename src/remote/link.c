@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "remote/link.h"
 
+#include "collect/signals.h"
 #include "collect/workload.h"
 #include "report/text.h"
 
@@ -75,21 +76,12 @@ static void __attribute__((noreturn)) run_child(const struct link *link, int pip
 
 static void take_signals(struct link *link)
 {
-	static const int passed_on[] = { SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM };
-	struct sigaction hangup;
-	sigset_t set;
+	sigset_t set = signals_to_take(true);
 
-	sigemptyset(&set);
-	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
-		sigaddset(&set, passed_on[i]);
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP);
-	link->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	/* Blocked and never read, so that a read or a write fails instead. */
-	sigaddset(&set, SIGPIPE);
-	sigaddset(&set, SIGXFSZ);
+	link->signals = signals_take(&set, &link->original_mask);
+	/* So that reading the terminal from the background fails instead. */
 	sigaddset(&set, SIGTTIN);
-	sigprocmask(SIG_BLOCK, &set, &link->original_mask);
+	sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
 char *link_open(struct link *link, const struct address *address)
@@ -212,7 +204,5 @@ void link_close(struct link *link, uint64_t patience_ns)
 	while (note_signal(link))
 		continue;
 	shut(&link->signals);
-	sigaddset(&link->original_mask, SIGPIPE);
-	sigaddset(&link->original_mask, SIGXFSZ);
-	sigprocmask(SIG_SETMASK, &link->original_mask, NULL);
+	signals_give_back(&link->original_mask);
 }

@@ -2,7 +2,6 @@
 #include "remote/spool.h"
 
 #include "collect/bundle.h"
-#include "remote/buffer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -55,15 +54,4 @@ void spool_remove_old_collectors(void)
 		if (!streq(entries[i]->d_name, basename(root)) && !flock(folder, LOCK_EX | LOCK_NB))
 			folder_remove(other);
 	}
-}
-
-int copy_rest(int from, int to)
-{
-	uint8_t bytes[16384];
-	ssize_t size;
-	int error = 0;
-
-	while (!error && (size = read(from, bytes, sizeof(bytes))))
-		error = size < 0 ? errno : write_whole(to, bytes, size);
-	return error;
 }

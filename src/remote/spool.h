@@ -3,7 +3,7 @@
 #ifndef REMOTE_SPOOL_H
 #define REMOTE_SPOOL_H
 
-#include "boot/files.h"
+#include "collect/files.h"
 
 #define HOME_PREFIX "powerprof-"
 #define COLLECTOR_PREFIX "collector-"
@@ -12,7 +12,5 @@
 char *spool_open(const char *tmp_dir, char **error);
 /* Keeps our own bundle from being removed, and removes the others that nobody runs. */
 void spool_remove_old_collectors(void);
-/* Copies the rest of "from", also into a pipe. Returns 0, or an errno. */
-int copy_rest(int from, int to);
 
 #endif
