@@ -8,12 +8,16 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+m4_ifndef([LT_INIT], [m4_fatal([autoreconf needs libtool])])
+m4_ifndef([PKG_INSTALLDIR], [m4_fatal([autoreconf needs pkg-config])])
+
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is needed to find libraries])])
 PKG_INSTALLDIR
 
 PP_NEED_PACKAGE([ZSTD], [libzstd], [libzstd-dev], [the recording])
@@ -58,6 +62,7 @@ PP_IMPORT
 PP_POWER_LOG
 PP_EXPORT
 PP_REMOTE
+PP_STOP_IF_MISSING
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
 

@@ -5,7 +5,8 @@ AC_DEFUN([PP_EXPORT], [
 	PP_OPTION([html], [-export html], [
 		: "${DYGRAPHS:=/usr/share/javascript/dygraphs/dygraph.min.js}"
 		AS_IF([test -f "$DYGRAPHS"], [],
-		      [AC_MSG_ERROR([$DYGRAPHS (Debian: libjs-dygraphs) is needed for -export html (or DYGRAPHS=FILE, or --disable-html)])])
+		      [PP_MISSING([$DYGRAPHS], [libjs-dygraphs],
+				  [-export html (or DYGRAPHS=FILE, or --disable-html)])])
 		AC_DEFINE([WITH_HTML], [1], [Define to build -export html.])
 	])
 ])

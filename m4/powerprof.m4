@@ -1,19 +1,33 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Checks whose errors name the missing piece, its Debian package and what needs it.
+# Checks that gather what is missing, so that one run of configure names all of it.
+
+# PP_MISSING(WHAT, DEBIAN-PACKAGES, USER)
+AC_DEFUN([PP_MISSING], [
+	AS_VAR_APPEND([pp_missing], ["$as_nl  $1, for $3"])
+	AS_VAR_APPEND([pp_packages], [" $2"])
+])
+
+AC_DEFUN([PP_STOP_IF_MISSING], [
+	AS_IF([test -n "$pp_missing"], [
+		pp_packages=$(printf '%s\n' $pp_packages | sort -u | xargs)
+		AC_MSG_ERROR([these are missing:$pp_missing
+On Debian: sudo apt install $pp_packages])
+	])
+])
 
 # PP_NEED_PACKAGE(PREFIX, MODULE, DEBIAN-PACKAGE, USER)
 AC_DEFUN([PP_NEED_PACKAGE],
-	[PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 (Debian: $3) is needed for $4])])])
+	[PKG_CHECK_MODULES([$1], [$2], [], [PP_MISSING([$2], [$3], [$4])])])
 
 # PP_NEED_HEADER(HEADER, DEBIAN-PACKAGE, USER)
 AC_DEFUN([PP_NEED_HEADER],
-	[AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 (Debian: $2) is needed for $3])])])
+	[AC_CHECK_HEADER([$1], [], [PP_MISSING([$1], [$2], [$3])])])
 
 # PP_NEED_PROGRAM(VARIABLE, PROGRAM, USER)
 AC_DEFUN([PP_NEED_PROGRAM], [
 	AC_ARG_VAR([$1], [the $2 command])
 	AC_PATH_PROG([$1], [$2], [], [$PATH:/usr/sbin:/sbin])
-	AS_IF([test -z "$$1"], [AC_MSG_ERROR([$2 is needed for $3])])
+	AS_IF([test -z "$$1"], [PP_MISSING([$2], [$2], [$3])])
 ])
 
 # PP_OPTION(NAME, WHAT, CHECKS): a part that is built unless --disable-NAME is given.
