@@ -8,6 +8,9 @@
 
 #define SIDE_RING_BYTES (128 * 1024UL)
 #define SMALLEST_RING (64 * 1024UL)
+/* As a watermark, every mapping passes it, and only every second fork or exit interrupts the app.
+ */
+#define SMALLEST_MAPPING_RECORD 96
 
 /* The same for every event, so that they can share rings. Other records end in the tid and time. */
 static struct perf_event_attr with_layout(struct perf_event_attr attr)
@@ -111,7 +114,7 @@ int events_init(struct events *events, struct pp_host *host, size_t ring_bytes)
 	/* These wake the reader at once: a library must be opened before it can be deleted. */
 	side.mmap = side.mmap2 = side.comm = side.comm_exec = side.task = 1;
 	pp_for_each_cpu(cpu, &events->cpus)
-		error = error ?: open_ring(events, end + cpu, cpu, SIDE_RING_BYTES, 1) ?:
+		error = error ?: open_ring(events, end + cpu, cpu, SIDE_RING_BYTES, SMALLEST_MAPPING_RECORD) ?:
 			open_on_targets(events, side, cpu, end + cpu, NULL);
 	pp_for_each_cpu(cpu, &events->cpus)
 		error = error ?: open_ring(events, cpu, cpu, ring_bytes, 0);

@@ -17,7 +17,6 @@ struct hotspots {
 	bool describes_tasks; /* as no provider of wake-ups does */
 	bool throttled;
 	struct storm storm;
-	bool mapped; /* in this drain */
 
 	struct stack_cache
 		*cache; /* without one, the layouts are of tracepoints that perf samples */

@@ -138,7 +138,7 @@ static void on_record(void *context, struct pp_ring *ring, const struct perf_eve
 		break;
 	case PERF_RECORD_MMAP2:
 		on_mmap(self, (const void *)record);
-		self->mapped = true;
+		self->storm.mapped = true;
 		break;
 	case PERF_RECORD_COMM:
 		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
@@ -148,6 +148,7 @@ static void on_record(void *context, struct pp_ring *ring, const struct perf_eve
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 		on_task(self, (const void *)record);
+		self->storm.births_and_exits++;
 		break;
 	case PERF_RECORD_LOST:
 		self->host->emit(self->host,
@@ -223,8 +224,7 @@ static void drain(struct pp_host *host, const struct pp_moment *checkpoint)
 	pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(), &merge);
 	if (checkpoint && events_reveal_losses(&self->events))
 		pp_rings_merge(self->events.rings, 2 * self->events.cpus.end, now_ns(), &merge);
-	storm_follow(&self->storm, &self->events, self->mapped);
-	self->mapped = false;
+	storm_follow(&self->storm, &self->events);
 	if (checkpoint && checkpoint->edge)
 		binaries_keep(self->stacks.spaces.binaries, host);
 }

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sys/timerfd.h>
 
-#define STORM_CALLS 4
+#define STORM_RECORDS 8
 #define DEAF_NS (5 * NS_PER_MS)
 
 int storm_init(struct storm *storm, struct pp_host *host)
@@ -13,25 +13,25 @@ int storm_init(struct storm *storm, struct pp_host *host)
 	return storm->timer < 0 || host->watch(host, storm->timer) ? -errno : 0;
 }
 
-void storm_follow(struct storm *storm, struct events *events, bool mapped)
+void storm_follow(struct storm *storm, struct events *events)
 {
+	const struct itimerspec soon = { .it_value.tv_nsec = DEAF_NS };
 	uint64_t now = now_ns();
+	bool rages;
 
 	if (now < storm->deaf_until)
 		return;
-	if (storm->deaf_until)
-		events_listen_for_mappings(events, true);
-	storm->deaf_until = 0;
-	if (mapped || now - storm->first_call > DEAF_NS) {
-		storm->first_call = now;
-		storm->calls_in_vain = 0;
+	rages = !storm->mapped && storm->births_and_exits >= STORM_RECORDS &&
+		(storm->deaf_until || now - storm->counted_since <= DEAF_NS) &&
+		!timerfd_settime(storm->timer, 0, &soon, NULL);
+	if (rages != !!storm->deaf_until)
+		events_listen_for_mappings(events, !rages);
+	storm->deaf_until = rages ? now + DEAF_NS : 0;
+	if (rages || storm->mapped || now - storm->counted_since > DEAF_NS) {
+		storm->counted_since = now;
+		storm->births_and_exits = 0;
+		storm->mapped = false;
 	}
-	if (++storm->calls_in_vain < STORM_CALLS ||
-	    timerfd_settime(storm->timer, 0, &(struct itimerspec){ .it_value.tv_nsec = DEAF_NS },
-			    NULL))
-		return;
-	storm->deaf_until = now + DEAF_NS;
-	events_listen_for_mappings(events, false);
 }
 
 void storm_release(struct storm *storm)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The rings that call the reader for each new mapping also do so for each fork and exit, and the
+ * The rings that call the reader for each new mapping also do so for forks and exits, and the
  * kernel cannot be told otherwise. In a storm of those, they are listened to only now and then.
  */
 #ifndef HOTSPOTS_STORM_H
@@ -10,15 +10,16 @@
 
 struct storm {
 	int timer;
-	unsigned int calls_in_vain;
-	uint64_t first_call;
-	uint64_t deaf_until; /* 0 while listening */
+	uint64_t counted_since;
+	unsigned int births_and_exits; /* the reader counts these */
+	bool mapped;		       /* and sets this */
+	uint64_t deaf_until;	       /* 0 while listening */
 };
 
 /* Returns 0, or a negative errno. */
 int storm_init(struct storm *storm, struct pp_host *host);
-/* Call after each drain, with whether it brought a new mapping. */
-void storm_follow(struct storm *storm, struct events *events, bool mapped);
+/* Call after each drain. */
+void storm_follow(struct storm *storm, struct events *events);
 void storm_release(struct storm *storm);
 
 #endif
