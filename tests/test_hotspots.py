@@ -284,6 +284,12 @@ def test_a_bad_knob_is_a_usage_error(knob):
     )
 
 
+def test_a_misspelt_knob_is_pointed_out():
+    said = powerprof("-collect", "hotspots", "-knob", "stack-sise=64", "-knob", "stack-size=64",
+                     "--", "true").stderr
+    assert "knob 'stack-sise'" in " ".join(said.split()) and "'stack-size'" not in said
+
+
 def test_without_stacks_there_are_no_callers_and_it_says_why():
     collect(build(), "split", 200, options=("-knob", "enable-stack-collection=false"))
     assert report("callstacks", "result")[0]["callstack"] == "sixty"

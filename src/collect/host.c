@@ -11,8 +11,12 @@ static struct sources *sources_of(struct pp_host *host)
 	return source_of(host)->sources;
 }
 
-const char *knob_value(const struct collect_options *options, const char *name)
+const char *take_knob(struct sources *sources, const char *name)
 {
+	const struct collect_options *options = sources->options;
+
+	if (!list_has(sources->asked_knobs, name))
+		append_text(&sources->asked_knobs, ",", name);
 	for (size_t i = options->knob_count; i--;)
 		if (starts_with(options->knobs[i], name) && options->knobs[i][strlen(name)] == '=')
 			return options->knobs[i] + strlen(name) + 1;
@@ -21,7 +25,7 @@ const char *knob_value(const struct collect_options *options, const char *name)
 
 static const char *host_knob(struct pp_host *host, const char *name)
 {
-	return knob_value(sources_of(host)->options, name);
+	return take_knob(sources_of(host), name);
 }
 
 static bool host_provided(struct pp_host *host, const char *provides)

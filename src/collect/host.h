@@ -7,6 +7,6 @@
 
 void host_init(struct source *source);
 /* The last value given for a knob, or NULL. */
-const char *knob_value(const struct collect_options *options, const char *name);
+const char *take_knob(struct sources *sources, const char *name);
 
 #endif

@@ -201,8 +201,24 @@ char *sources_start(struct sources *sources)
 	}
 	privilege_open_any_file(false);
 	return check_each(sources, options->plugins, check_preferred) ?:
-	       total_choose(&sources->counters, knob_value(options, "energy-total")) ?:
+	       total_choose(&sources->counters, take_knob(sources, "energy-total")) ?:
 	       check_each(sources, options->require, check_required);
+}
+
+/* No error, as the plugin that would take it may be of no use on this machine. */
+static void note_unused_knobs(const struct sources *sources)
+{
+	for (size_t i = 0; i < sources->options->knob_count; i++) {
+		const char *knob = sources->options->knobs[i];
+		AUTO_FREE char *name = xasprintf("%.*s", (int)strcspn(knob, "="), knob);
+		AUTO_FREE char *note = xasprintf(
+			"Nothing in this collection took the knob '%s'; powerprof(1) lists them.",
+			name);
+
+		if (!list_has(sources->asked_knobs, name))
+			recorder_emit(sources->recorder,
+				      &(struct pp_record){ .kind = PP_RECORD_NOTE, .name = note });
+	}
 }
 
 void sources_describe(const struct sources *sources)
@@ -219,6 +235,7 @@ void sources_describe(const struct sources *sources)
 						   .remedy = source->remedy });
 	}
 	counters_describe(&sources->counters, sources->recorder);
+	note_unused_knobs(sources);
 }
 
 void sources_sample(struct sources *sources, const struct pp_moment *moment, bool best_last)
@@ -259,4 +276,5 @@ void sources_release(struct sources *sources)
 	}
 	free(sources->all);
 	free(sources->app_pids);
+	free(sources->asked_knobs);
 }

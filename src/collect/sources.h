@@ -34,6 +34,7 @@ struct sources {
 	struct source *all; /* the best first */
 	size_t count;
 	int preferred_cpu;
+	char *asked_knobs; /* those that were looked for, with commas between */
 	struct priority priority;
 };
 
