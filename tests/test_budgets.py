@@ -73,6 +73,19 @@ def test_damage_an_empty_range_and_a_short_set_never_pass():
     assert done.returncode == 3 and "damaged" in done.stdout
 
 
+def test_a_loss_that_was_noticed_after_the_range_and_half_an_imported_file_never_pass():
+    compose("new", f"{USUAL} lost=3")
+    done = judge("wakeups<=1e9", options=("-r", "new", "-time-filter", "0:1.9"))
+    assert done.returncode == 3 and "3 records" in done.stdout
+    text = "".join(f" <idle>-0 [000] d..1 {second}.000000: cpu_idle: state={state} cpu_id=0\n"
+                   for second, state in enumerate([1, 2**32 - 1] * 3, 5))
+    for name, length, status in ("whole", len(text), 0), ("half", len(text) - 40, 3):
+        Path("trace").write_text(text[:length])
+        powerprof("-import", "trace", "-r", name)
+        done = judge("wakeups<=1e9", options=("-r", name))
+        assert done.returncode == status and ("cut off" in done.stdout) == bool(status)
+
+
 def test_a_report_can_carry_budgets_and_its_first_result_is_the_baseline():
     compose("old", "watts=10")
     compose("new", USUAL)
@@ -81,6 +94,12 @@ def test_a_report_can_carry_budgets_and_its_first_result_is_the_baseline():
     assert done.returncode == 3 and json.loads(done.stdout) and "missed" in done.stderr
     assert [judge("energy_j<=+5%", options=(*report, "-r", first, "-r", second)).returncode
             for first, second in (("old", "new"), ("new", "old"))] == [3, 0]
+    Path("both").mkdir()
+    Path("both/runs").write_text("1\n")
+    compose_set("both/A", "watts=10")
+    compose_set("both/B", USUAL)
+    assert [judge(f"energy_j<=+{percent}%", options=(*report, "-r", result)).returncode
+            for percent, result in ((5, "both"), (10, "both"), (10, "new"))] == [3, 0, 2]
 
 
 def test_a_miss_names_the_largest_part_or_the_largest_growth():

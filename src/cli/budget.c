@@ -148,6 +148,15 @@ static const struct option_spec specs[] = {
 	{ "baseline", NULL, set_baseline, .actions = JUDGED | ACTION_BUDGET },
 };
 
+char *why_baseline_is_needed(const struct budget_arguments *given)
+{
+	for (size_t i = 0; !given->baseline && i < given->count; i++)
+		if (given->budgets[i].kind != LIMIT_ABSOLUTE)
+			return xasprintf("-budget '%s' is relative, so it needs a -baseline",
+					 given->budgets[i].text);
+	return NULL;
+}
+
 static char *check(const struct arguments *arguments)
 {
 	const struct budget_arguments *given = &arguments->budget;
@@ -156,16 +165,13 @@ static char *check(const struct arguments *arguments)
 	if (given->baseline && !given->count)
 		return xstrdup("-baseline needs a -budget, such as 'energy_j<=+5%'");
 	for (const struct budget *budget = given->budgets; budget < given->budgets + given->count;
-	     budget++) {
+	     budget++)
 		if (!list_has(names, budget->metric))
 			return xasprintf("-budget: '%s' is not a summary metric: %s",
 					 budget->metric, names);
-		if (budget->kind != LIMIT_ABSOLUTE && !given->baseline &&
-		    !arguments->second_result && arguments->action != ACTION_COMPARE)
-			return xasprintf("-budget '%s' is relative, so it needs a -baseline",
-					 budget->text);
-	}
-	return NULL;
+	/* One folder may hold both of a report's results. */
+	return arguments->action & (ACTION_COMPARE | ACTION_REPORT) ? NULL
+								    : why_baseline_is_needed(given);
 }
 
 static void release(struct arguments *arguments)

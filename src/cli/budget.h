@@ -19,5 +19,7 @@ struct budget_arguments {
  */
 int judge_result(FILE *out, const struct arguments *arguments, const char *result,
 		 const char *baseline);
+/* For a result on its own: NULL, or which budget is relative and has nothing to count from. */
+char *why_baseline_is_needed(const struct budget_arguments *given);
 
 #endif

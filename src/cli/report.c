@@ -163,6 +163,8 @@ int run_report(const struct arguments *arguments)
 	error = open_sets(arguments, sets);
 	if (error)
 		status = fail(EXIT_FAILURE, error);
+	else if (!sets[1].count && (error = why_baseline_is_needed(&arguments->budget)))
+		status = fail(EXIT_USAGE, error);
 	else if (sets[0].is_repeated || sets[1].count)
 		status = report_sets(arguments, report, sets, sets[1].count ? 2 : 1);
 	else

@@ -41,13 +41,27 @@ static double own_wakeups(const struct stretch *stretch)
 	return count;
 }
 
-static void describe_run(struct outcome *outcome, const struct stretch *stretch)
+/* A loss is dated by when it was noticed, so one outside the range may have cost records in it. */
+struct losses {
+	struct fold_observer observer;
+	double count;
+};
+
+static void count_losses(struct fold_observer *observer, const struct pp_record *record)
+{
+	if (record->kind == PP_RECORD_LOST)
+		container_of(observer, struct losses, observer)->count +=
+			(double)record->lost.count;
+}
+
+static void describe_run(struct outcome *outcome, const struct stretch *stretch, double lost)
 {
 	const struct catalog *catalog = stretch->catalog;
 
 	*outcome = (struct outcome){ .own_wakeups = own_wakeups(stretch),
+				     .lost = lost,
 				     .meter_step_s = meter_step(catalog),
-				     .cut_off = !catalog->ended,
+				     .cut_off = !catalog->ended || catalog_info(catalog, "cut_off"),
 				     .damaged = catalog->damaged_places,
 				     .limited = catalog->schedule.data_limit,
 				     .has_stacks = catalog_info(catalog, "wake_stacks"),
@@ -70,14 +84,16 @@ char *outcomes_read(struct outcomes *outcomes, const struct set *set, uint64_t r
 	options.range_to = range_to;
 	caveats_find_in_set(&outcomes->caveats, set);
 	for (size_t i = 0; i < set->count && !error; i++) {
+		struct losses losses = { .observer.record = count_losses };
 		struct fold fold;
 
+		options.observer = &losses.observer;
 		error = fold_result(&fold, &options, set->runs[i]);
 		if (!error) {
 			struct stretch whole = stretch_of_slice(&fold, 0);
 			struct caveats caveats;
 
-			describe_run(APPEND(outcomes->runs, outcomes->count), &whole);
+			describe_run(APPEND(outcomes->runs, outcomes->count), &whole, losses.count);
 			caveats_find(&caveats, &fold.catalog, &whole, 1);
 			caveats_merge(&outcomes->caveats, &caveats, set->runs[i]);
 		}
@@ -164,7 +180,6 @@ char *outcome_flaw(const struct outcome *outcome, const char *metric)
 	bool is_traced = !list_has(untraced, metric);
 	bool is_metered =
 		starts_with(metric, "app_energy") || list_has("energy_j,average_w", metric);
-	double lost = outcome_metric(outcome, "lost_records");
 	double gap = outcome_metric(outcome, "energy_gap_s");
 
 	if (outcome->cut_off)
@@ -175,8 +190,8 @@ char *outcome_flaw(const struct outcome *outcome, const char *metric)
 		return xstrdup("no time was measured");
 	if (isnan(outcome_metric(outcome, metric)))
 		return why_unknown(outcome, metric);
-	if (is_traced && lost > 0)
-		return xasprintf("%.0f records were lost", lost);
+	if (is_traced && outcome->lost > 0)
+		return xasprintf("%.0f records were lost", outcome->lost);
 	if (is_traced && outcome->limited)
 		return xstrdup("the data limit was reached");
 	if (is_metered && gap > 0)
