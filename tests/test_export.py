@@ -135,8 +135,15 @@ def test_calc_reads_numbers_as_numbers_and_runs_nothing(planted, locale, delimit
         powerprof("-export", "csv", "-table", name, "-o", "out/", *options,
                   env={"LOCPATH": os.getcwd(), "LC_NUMERIC": locale})
     Path("out/control.csv").write_text("=1+1\n")
+    # As when a colleague in another country opens it.
+    machine = Composed()
+    machine.thread(APP, 'a;=1;b,=2,;"=3&",')
+    machine.rhythm(0, 1, [APP])
+    powerprof("-export", "csv", "-table", "processes", "-r", machine.write(), "-o", "out/other.csv",
+              "-csv-delimiter", ";" if delimiter == "," else ",")
     sheets = cells_in_calc("out", delimiter, language)
     assert sheets["control"][0][0][0] == "formula"
+    assert {kind for row in sheets["other"] for kind, _ in row} - {None} == {"string"}
     for name in tables:
         rows = list(csv.reader(io.StringIO(exported("csv", "-table", name, *options))))
         assert any(text.lstrip("'").startswith(FORMULAS) for row in rows for text in row)

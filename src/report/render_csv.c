@@ -17,13 +17,31 @@ static void write_field(FILE *out, const char *field, bool quote)
 	fputc('"', out);
 }
 
+/* A spreadsheet runs a cell that starts like this, quoted or not. */
+static bool is_formula(const char *text)
+{
+	char first = text[strspn(text, " \"")];
+
+	return first && strchr("=+-@", first);
+}
+
+/* One that expects the other separator splits at that, and takes no notice of the quotes. */
+static char *without_formulas(const char *text, char delimiter)
+{
+	char *safe = xcalloc(2 * strlen(text) + 1, 1), *at = safe;
+
+	for (bool begins = true; *text; *at++ = *text++) {
+		if (begins && is_formula(text))
+			*at++ = '\'';
+		begins = (*text == ',' || *text == ';') && *text != delimiter;
+	}
+	return safe;
+}
+
 static void write_text(FILE *out, const char *text, const struct csv_dialect *dialect)
 {
 	AUTO_FREE char *printable = text_printable(text, 0);
-	/* A spreadsheet runs a cell that starts like this, quoted or not. */
-	char first = printable[strspn(printable, " ")];
-	AUTO_FREE char *field =
-		xasprintf("%s%s", first && strchr("=+-@", first) ? "'" : "", printable);
+	AUTO_FREE char *field = without_formulas(printable, dialect->delimiter);
 
 	/* Both separators are quoted always, as a spreadsheet may split on either. */
 	write_field(out, field, strpbrk(field, "\",; ") || strchr(field, dialect->delimiter));
