@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from composed import APP, ORIGIN, ns
+from composed import APP, ORIGIN, RUN, TASK, Composed, ns
 from planted_run import BOOTTIME_AHEAD, NAMES, STATES, WALL_WATTS, Count, PlantedRun
 from product import PLANT, SOURCE, powerprof, report, run, summary, total
 
@@ -167,6 +167,23 @@ def test_counters_have_the_planted_area_and_show_their_gaps(trace, count):
     assert [(time, event.state) for time, event in trace.ftrace["frequency", 0]] == [
         (max(start, count.windows[0][0]), khz) for start, end, khz in count.planted.FREQUENCIES
         if count.measured(start, end)]
+
+
+def test_a_pid_is_freed_before_its_next_use_and_a_name_keeps_its_spaces(message):
+    """Perfetto's trace processor knows a thread by its number until a sched_process_free."""
+    machine = Composed()
+    machine.resting.clear()
+    machine.thread(200, "first")
+    machine.span(TASK, [200, 3, 0, 200, 200], 0, 0, ORIGIN + ns(1), ("Web Content", "-", "/"))
+    for cpu, start in (1, 0.1), (0, 1.6), (1, 1.2):
+        machine.span(RUN, [0, 200], cpu, ORIGIN + ns(start), ORIGIN + ns(start + 0.1))
+    powerprof("-export", "perfetto", "-r", machine.write(), "-o", "trace")
+    trace = Trace(message, "trace", ORIGIN)
+    assert [(time, event.pid) for events in trace.of_kind("free").values()
+            for time, event in events] == [(ns(1) - 1, 200)]
+    assert [(packet.timestamp - ORIGIN, list(process.cmdline)) for packet in trace.message.packet
+            for process in packet.process_tree.process] == [
+        (ns(0.1), ["first"]), (ns(1), ["Web Content", ""])]
 
 
 def test_a_collected_run_gives_the_figures_of_its_reports(message):

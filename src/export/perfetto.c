@@ -192,6 +192,7 @@ char *export_perfetto(struct export_job *job, FILE *out)
 				      FTRACE_CPUS));
 	fold_release(&trace.fold);
 	hash_release(trace.encoded, free_encoded);
+	tally_release(&trace.task_ids);
 	free(trace.packets.bytes);
 	return error;
 }

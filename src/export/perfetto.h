@@ -26,6 +26,7 @@ struct trace {
 	struct gauge *gauges;
 	double *unhalted; /* by CPU: the seconds that go with the next cycles */
 	struct encoded *encoded;
+	struct tally task_ids; /* a set of those that were described */
 };
 
 /* What stands for a thread or a cause, which is worked out once. */
@@ -78,7 +79,8 @@ struct task {
 /* 0 for NULL. */
 uint32_t task_id(const struct thread *thread);
 /* Of a thread in the survey. The first time, this describes it as of "time". */
-struct task task_of(struct trace *trace, const struct thread *thread, uint64_t time);
+struct task task_of(struct trace *trace, const struct thread *thread, unsigned int cpu,
+		    uint64_t time);
 /* "kind" is PERFETTO_EVENT_CPU_IDLE or PERFETTO_EVENT_CPU_FREQUENCY. */
 void bundle_add_power(struct trace *trace, struct bundle *bundle, unsigned int kind, uint64_t time,
 		      uint32_t state);

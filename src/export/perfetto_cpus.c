@@ -53,7 +53,7 @@ static void add_run(struct trace *trace, struct lane *lane, const struct pp_reco
 	if (!lane->running.name || lane->run_start != run->start) {
 		struct task next = task_of(
 			trace, tasks_thread_at(&trace->catalog->tasks, run->run.tid, run->start),
-			piece.from);
+			run->cpu, piece.from);
 
 		if ((run->run.flags & PP_SPAN_WOKEN) && run->start == piece.from)
 			bundle_add_wakeup(trace, &lane->bundle, piece.from, next);
@@ -150,7 +150,7 @@ static void add_apart(struct trace *trace, const struct pp_record *record, uint6
 			trace, &bundle, time,
 			task_of(trace,
 				tasks_thread_at(&trace->catalog->tasks, record->wake.tid, time),
-				time));
+				record->cpu, time));
 	bundle_write(trace, &bundle);
 	free(bundle.events.bytes);
 }
@@ -206,7 +206,7 @@ static void encode_evidence(const struct catalog *catalog, struct message *field
 }
 
 static void encode_cause(struct trace *trace, struct message *fields, const struct cause *cause,
-			 uint64_t time)
+			 const struct pp_record *sleep)
 {
 	struct cause known = export_cause(trace->job, cause);
 	struct verdict verdict;
@@ -216,8 +216,8 @@ static void encode_cause(struct trace *trace, struct message *fields, const stru
 	put_text(fields, PERFETTO_TRACK_EVENT_NAME, verdict.cause);
 	annotate_text(fields, "thread", thread_name(verdict.thread));
 	encode_evidence(trace->catalog, fields, &known.key);
-	task_of(trace, known.key.thread, time);
-	task_of(trace, known.key.waker, time);
+	task_of(trace, known.key.thread, sleep->cpu, sleep->time);
+	task_of(trace, known.key.waker, sleep->cpu, sleep->time);
 }
 
 void lanes_add_wakeup(struct trace *trace, const struct pp_record *sleep, const struct cause *cause)
@@ -226,7 +226,7 @@ void lanes_add_wakeup(struct trace *trace, const struct pp_record *sleep, const 
 	struct lane *lane = lane_of(trace, sleep->cpu);
 
 	if (!fields->size)
-		encode_cause(trace, fields, cause, sleep->time);
+		encode_cause(trace, fields, cause, sleep);
 	if (!lane->wakeup_track) {
 		AUTO_FREE char *name = xasprintf(PERFETTO_WAKEUPS_TRACK, sleep->cpu);
 

@@ -25,38 +25,6 @@ uint32_t task_id(const struct thread *thread)
 	return thread->local_tid ?: thread->key;
 }
 
-static void describe(struct trace *trace, const struct thread *thread, uint64_t time)
-{
-	uint64_t pid = thread->process ? thread->process->key : 0;
-	struct message *tree = packet_open(trace, PERFETTO_PACKET_PROCESS_TREE, time);
-	size_t start = open_nested(tree, PERFETTO_TREE_PROCESSES);
-
-	pid = pid & PP_PID_HIDDEN ? hidden_id(pid) : pid ?: task_id(thread);
-	put_number(tree, PERFETTO_PROCESS_PID, pid);
-	put_text(tree, PERFETTO_PROCESS_CMDLINE, thread_process_name(thread));
-	if (thread_in_kernel(thread))
-		put_number(tree, PERFETTO_PROCESS_IS_KTHREAD, 1);
-	close_nested(tree, start);
-	start = open_nested(tree, PERFETTO_TREE_THREADS);
-	put_number(tree, PERFETTO_THREAD_TID, task_id(thread));
-	put_text(tree, PERFETTO_THREAD_NAME, thread_name(thread));
-	put_number(tree, PERFETTO_THREAD_TGID, pid);
-	close_nested(tree, start);
-	packet_close(trace);
-}
-
-struct task task_of(struct trace *trace, const struct thread *thread, uint64_t time)
-{
-	struct message *name = encoded_for(trace, thread);
-
-	if (thread && !name->bytes) {
-		name->bytes = (uint8_t *)text_printable(thread_name(thread), 0);
-		name->size = name->room = strlen((const char *)name->bytes);
-		describe(trace, thread, time);
-	}
-	return (struct task){ name, task_id(thread), false };
-}
-
 void bundle_write(struct trace *trace, struct bundle *bundle)
 {
 	if (bundle->events.size && bundle->cpu < FTRACE_CPUS) {
@@ -137,4 +105,63 @@ void bundle_add_wakeup(struct trace *trace, struct bundle *bundle, uint64_t time
 	put_number(event, PERFETTO_WAKE_SUCCESS, 1);
 	put_number(event, PERFETTO_WAKE_TARGET_CPU, bundle->cpu);
 	ftrace_close(bundle);
+}
+
+static void describe(struct trace *trace, const struct thread *thread, uint64_t time)
+{
+	uint64_t pid = thread->process ? thread->process->key : 0;
+	struct message *tree = packet_open(trace, PERFETTO_PACKET_PROCESS_TREE, time);
+	size_t start = open_nested(tree, PERFETTO_TREE_PROCESSES);
+
+	pid = pid & PP_PID_HIDDEN ? hidden_id(pid) : pid ?: task_id(thread);
+	put_number(tree, PERFETTO_PROCESS_PID, pid);
+	put_text(tree, PERFETTO_PROCESS_CMDLINE, thread_process_name(thread));
+	/* Perfetto ends a name at its first space, unless the command line has a second word. */
+	if (strchr(thread_process_name(thread), ' '))
+		put_text(tree, PERFETTO_PROCESS_CMDLINE, "");
+	if (thread_in_kernel(thread))
+		put_number(tree, PERFETTO_PROCESS_IS_KTHREAD, 1);
+	close_nested(tree, start);
+	start = open_nested(tree, PERFETTO_TREE_THREADS);
+	put_number(tree, PERFETTO_THREAD_TID, task_id(thread));
+	put_text(tree, PERFETTO_THREAD_NAME, thread_name(thread));
+	put_number(tree, PERFETTO_THREAD_TGID, pid);
+	close_nested(tree, start);
+	packet_close(trace);
+}
+
+/* Without this, Perfetto takes all threads of one number for the last of them. */
+static void free_number(struct trace *trace, struct task task, unsigned int cpu, uint64_t time)
+{
+	struct bundle bundle = { .cpu = cpu };
+
+	put_task(ftrace_open(trace, &bundle, PERFETTO_EVENT_SCHED_PROCESS_FREE, time, 0),
+		 PERFETTO_FREE_COMM, (struct task){ &(struct message){ 0 }, .tid = task.tid });
+	ftrace_close(&bundle);
+	bundle_write(trace, &bundle);
+	free(bundle.events.bytes);
+}
+
+struct task task_of(struct trace *trace, const struct thread *thread, unsigned int cpu,
+		    uint64_t time)
+{
+	struct message *name = encoded_for(trace, thread);
+
+	struct task task = { name, task_id(thread), false };
+	bool is_reused;
+
+	if (!thread || name->bytes)
+		return task;
+	name->bytes = (uint8_t *)text_printable(thread_name(thread), 0);
+	name->size = name->room = strlen((const char *)name->bytes);
+	is_reused = tally_at(&trace->task_ids, tally_key(TALLY_RUN, 0, task.tid, NULL))->count++;
+	/* Another CPU may yet tell of an earlier run, so its birth is the safer time. */
+	if (thread->born > trace->job->begin) {
+		time = MIN(thread->born, time);
+		is_reused = true;
+	}
+	if (is_reused)
+		free_number(trace, task, cpu, time - 1);
+	describe(trace, thread, time);
+	return task;
 }
