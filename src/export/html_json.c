@@ -66,7 +66,9 @@ static void put_cell(FILE *out, const struct column *column, union cell cell)
 	} else if (column->type == COLUMN_TEXT) {
 		json_text(out, cell.text);
 	} else if (column->type == COLUMN_REAL) {
-		fprintf(out, "%.7g", cell.number);
+		/* Short, but with the three decimals that a table shows. */
+		fprintf(out, "%.*g", fabs(cell.number) >= 1e3 && fabs(cell.number) < 1e8 ? 11 : 7,
+			cell.number);
 	} else {
 		format_number(number, column, cell.number, true);
 		fputs(number, out);
