@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/flame.h"
 
-#include "analysis/shares.h"
 #include "report/samples.h"
 
 static struct flame_node *child_of(struct flame *flame, struct flame_node *parent, const char *name)
@@ -54,62 +53,46 @@ static void add_weight(struct flame_node *node, double weight)
 		node->total += weight;
 }
 
-/* Adds the threads that had samples to "sampled". */
-static void add_samples(struct flame *flame, const struct stretch *stretch, bool by_joules,
-			struct tally *sampled)
+static void add_group(struct flame *flame, const struct samples *samples,
+		      const struct sample_group *group, double weight)
+{
+	AUTO_FREE struct frame *frames = NULL;
+	size_t count = samples->total.samples ? samples_stack(samples, group, &frames) : 0;
+
+	add_weight(node_of_frames(flame, group->thread, frames, count), weight);
+}
+
+static void add_time(struct flame *flame, const struct stretch *stretch)
 {
 	struct samples samples;
 	bool by_count;
 
 	samples_gather(&samples, stretch);
-	by_count = !by_joules && isnan(samples.total.cpu_s);
+	by_count = isnan(samples.total.cpu_s);
 	if (by_count)
 		flame->unit = "samples";
-	for (size_t i = 0; i < samples.count; i++) {
-		const struct sample_group *group = &samples.groups[i];
-		double time = by_count ? group->weight.share : group->weight.cpu_s;
-
-		if (!group->weight.samples)
-			continue;
-		add_weight(node_of_frames(flame, group->thread, group->frames, group->frame_count),
-			   by_joules ? group->weight.joules : time);
-		tally_at(sampled, tally_key(TALLY_CODE, 0, 0, group->thread))->count++;
-	}
-	samples_release(&samples);
-}
-
-static void add_time(struct flame *flame, const struct stretch *stretch)
-{
-	struct tally sampled = { 0 };
-
-	add_samples(flame, stretch, false, &sampled);
+	for (size_t i = 0; i < samples.count; i++)
+		add_group(flame, &samples, &samples.groups[i],
+			  by_count ? samples.groups[i].weight.share
+				   : samples.groups[i].weight.cpu_s);
 	hash_for_each(entry, stretch->tally->entries)
-		if (!sampled.entries && entry->key.kind == TALLY_RUN)
+		if (!samples.total.samples && entry->key.kind == TALLY_RUN)
 			add_weight(node_of_thread(flame, entry->key.subject),
 				   to_seconds(entry->sums.ns));
-	tally_release(&sampled);
+	samples_release(&samples);
 }
 
 /* All of the machine's joules, so that the parts add up. */
 static void add_joules(struct flame *flame, const struct stretch *stretch)
 {
-	struct tally sampled = { 0 };
-	struct shares shares;
+	struct samples samples;
 
-	if (!shares_compute(&shares, stretch, share_by_thread))
-		return;
-	add_samples(flame, stretch, true, &sampled);
-	hash_for_each(share, shares.owners) {
-		struct flame_node *node = node_of_thread(flame, share->key);
-
-		if (!tally_get(&sampled, tally_key(TALLY_CODE, 0, 0, share->key)).count)
-			add_weight(sampled.entries ? child_of(flame, node, NOT_SAMPLED) : node,
-				   share->joules.value);
-	}
-	add_weight(child_of(flame, flame->root, "(baseline)"), shares.baseline.joules.value);
-	add_weight(child_of(flame, flame->root, "(unattributed)"), shares.unattributed);
-	shares_release(&shares);
-	tally_release(&sampled);
+	samples_gather_all_joules(&samples, stretch);
+	for (size_t i = 0; i < samples.count; i++)
+		add_group(flame, &samples, &samples.groups[i], samples.groups[i].weight.joules);
+	add_weight(child_of(flame, flame->root, "(baseline)"), samples.baseline_j);
+	add_weight(child_of(flame, flame->root, "(unattributed)"), samples.unattributed_j);
+	samples_release(&samples);
 }
 
 static void add_cause(struct flame *flame, const struct catalog *catalog, const struct cause *cause,

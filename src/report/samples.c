@@ -3,6 +3,9 @@
 
 #include "analysis/shares.h"
 
+/* In place of the code of a thread that has joules and no sample. */
+#define NOT_SAMPLED "(no samples)"
+
 /* By thread: the share of its samples as the value, and the ns that it was traced running. */
 static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 {
@@ -16,34 +19,47 @@ static void sum_by_thread(const struct stretch *stretch, struct tally *threads)
 	}
 }
 
-static void add_frame(struct sample_group *group, const char *name)
+size_t samples_stack(const struct samples *samples, const struct sample_group *group,
+		     struct frame **frames)
 {
 	static const struct site nowhere;
+	const char *name = group->weight.samples ? "(unknown)" : NOT_SAMPLED;
+	size_t count = code_frames(samples->code, group->stack, frames);
 
-	*APPEND(group->frames, group->frame_count) =
-		(struct frame){ &nowhere, name, .symbol = name };
+	if (!count)
+		*APPEND(*frames, count) = (struct frame){ &nowhere, name, .symbol = name };
+	return count;
+}
+
+/* Whole stacks would be most of a report's memory. */
+static void add_group(struct samples *samples, struct sample_group group)
+{
+	AUTO_FREE struct frame *frames = NULL;
+	size_t count = samples_stack(samples, &group, &frames);
+
+	group.frame_count = MIN(count, MAX(frames->site->place_count, 1) + 1);
+	group.frames = memcpy(xcalloc(group.frame_count, sizeof(*frames)), frames,
+			      group.frame_count * sizeof(*frames));
+	*APPEND(samples->groups, samples->count) = group;
+	weight_add(&samples->total, group.weight);
 }
 
 /* A thread that ran too briefly for a sample has joules all the same, and the parts add up. */
-static void add_unsampled(struct samples *samples, const struct catalog *catalog,
-			  const struct shares *shares, const struct tally *threads)
+static void add_unsampled(struct samples *samples, const struct shares *shares,
+			  const struct tally *threads, bool only_the_app)
 {
 	hash_for_each(share, shares->owners) {
 		const struct thread *thread = share->key;
-		struct sample_group *group;
 
 		if (tally_get(threads, tally_key(TALLY_RUN, 0, 0, thread)).value > 0 ||
-		    !(share->joules.value > 0) ||
-		    (catalog->tasks.has_app && !thread_in_app(thread)))
+		    !(share->joules.value > 0) || (only_the_app && !thread_in_app(thread)))
 			continue;
-		group = APPEND(samples->groups, samples->count);
-		*group = (struct sample_group){ thread, .weight.joules = share->joules.value };
-		add_frame(group, NOT_SAMPLED);
-		weight_add(&samples->total, group->weight);
+		add_group(samples,
+			  (struct sample_group){ thread, .weight.joules = share->joules.value });
 	}
 }
 
-void samples_gather(struct samples *samples, const struct stretch *stretch)
+static void gather(struct samples *samples, const struct stretch *stretch, bool all_joules)
 {
 	const struct catalog *catalog = stretch->catalog;
 	double interval = strtod(catalog_info(catalog, "sampling_ns") ?: "nan", NULL) / NS_PER_S;
@@ -53,36 +69,38 @@ void samples_gather(struct samples *samples, const struct stretch *stretch)
 	struct shares shares;
 	bool has_joules = shares_compute(&shares, stretch, share_by_thread);
 
-	*samples = (struct samples){ 0 };
+	*samples = (struct samples){ &catalog->code, .baseline_j = shares.baseline.joules.value,
+				     .unattributed_j = shares.unattributed };
 	sum_by_thread(stretch, &threads);
 	hash_for_each(entry, stretch->tally->entries) {
 		struct sums thread =
 			tally_get(&threads, tally_key(TALLY_RUN, 0, 0, entry->key.subject));
 		double share = entry->sums.value, part = share / thread.value;
-		struct sample_group *group;
+		struct weight weight = { (double)entry->sums.count, share * interval, NAN, share };
 
 		if (entry->key.kind != TALLY_CODE)
 			continue;
-		group = APPEND(samples->groups, samples->count);
-		*group = (struct sample_group){
-			entry->key.subject, entry->key.cpu,
-			.weight = { (double)entry->sums.count,
-				    by_cycles && thread.ns ? part * to_seconds(thread.ns)
-							   : share * interval,
-				    has_joules ? part * shares_of(&shares, entry->key.subject)
-								 ->joules.value
-					       : NAN,
-				    share }
-		};
-		group->frame_count = code_frames(&catalog->code, entry->key.index, &group->frames);
-		if (!group->frame_count)
-			add_frame(group, "(unknown)");
-		weight_add(&samples->total, group->weight);
+		if (by_cycles && thread.ns)
+			weight.cpu_s = part * to_seconds(thread.ns);
+		if (has_joules)
+			weight.joules = part * shares_of(&shares, entry->key.subject)->joules.value;
+		add_group(samples, (struct sample_group){ entry->key.subject, entry->key.cpu,
+							  entry->key.index, .weight = weight });
 	}
-	if (has_joules && catalog_info(catalog, "sampling"))
-		add_unsampled(samples, catalog, &shares, &threads);
+	if (all_joules || catalog_info(catalog, "sampling"))
+		add_unsampled(samples, &shares, &threads, !all_joules && catalog->tasks.has_app);
 	shares_release(&shares);
 	tally_release(&threads);
+}
+
+void samples_gather(struct samples *samples, const struct stretch *stretch)
+{
+	gather(samples, stretch, false);
+}
+
+void samples_gather_all_joules(struct samples *samples, const struct stretch *stretch)
+{
+	gather(samples, stretch, true);
 }
 
 void samples_release(struct samples *samples)

@@ -5,9 +5,6 @@
 
 #include "report/reports.h"
 
-/* In place of the code of a thread that has joules and no sample. */
-#define NOT_SAMPLED "(no samples)"
-
 struct weight {
 	double samples, cpu_s, joules; /* "joules" is NAN without a meter */
 	double share;		       /* the samples, each weighted by its period */
@@ -17,18 +14,26 @@ struct weight {
 struct sample_group {
 	const struct thread *thread;
 	unsigned int cpu;
-	struct frame *frames; /* the innermost first; at least one */
+	uint32_t stack;
+	struct frame *frames; /* those at the innermost address, and their caller if there is one */
 	size_t frame_count;
 	struct weight weight;
 };
 
 struct samples {
+	const struct code *code;
 	struct sample_group *groups;
 	size_t count;
 	struct weight total;
+	double baseline_j, unattributed_j; /* the machine's joules that are no thread's */
 };
 
 void samples_gather(struct samples *samples, const struct stretch *stretch);
+/* With a group for every thread that has joules, also outside the app or if nothing was sampled. */
+void samples_gather_all_joules(struct samples *samples, const struct stretch *stretch);
+/* All of a group's frames, the innermost first; at least one. The caller frees them. */
+size_t samples_stack(const struct samples *samples, const struct sample_group *group,
+		     struct frame **frames);
 void samples_release(struct samples *samples);
 
 static inline void weight_add(struct weight *sum, struct weight part)

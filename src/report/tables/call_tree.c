@@ -4,8 +4,9 @@
 #include "report/samples.h"
 
 struct node {
-	char *label;		   /* unique among its siblings */
-	const struct frame *frame; /* in a group's frames, so that its callers follow it */
+	char *label; /* unique among its siblings */
+	struct frame frame;
+	const struct node *parent;
 	size_t depth;
 	double samples; /* its own and those below it, of all threads */
 	struct node *children;
@@ -37,7 +38,9 @@ static struct node *child_for(const struct tree *tree, struct node *parent,
 		return child;
 	}
 	child = xcalloc(1, sizeof(*child));
-	*child = (struct node){ .label = label, .frame = frame, .depth = parent->depth + 1 };
+	*child = (struct node){
+		.label = label, .frame = *frame, .parent = parent, .depth = parent->depth + 1
+	};
 	HASH_ADD_KEYPTR(hh, parent->children, label, strlen(label), child);
 	return child;
 }
@@ -45,11 +48,12 @@ static struct node *child_for(const struct tree *tree, struct node *parent,
 static void add_group(const struct tree *tree, struct node *node, const struct sample_group *group)
 {
 	const struct thread *thread = tree->by_thread ? group->thread : NULL;
+	AUTO_FREE struct frame *frames = NULL;
 
-	for (size_t i = group->frame_count; i--;) {
+	for (size_t i = samples_stack(&tree->samples, group, &frames); i--;) {
 		struct thread_weights *weights;
 
-		node = child_for(tree, node, &group->frames[i]);
+		node = child_for(tree, node, &frames[i]);
 		node->samples += group->weight.samples;
 		hash_find(node->threads, &thread, weights);
 		if (!weights) {
@@ -68,6 +72,16 @@ static int heaviest_first(const struct node *a, const struct node *b)
 	return (a->samples < b->samples) - (a->samples > b->samples);
 }
 
+static char *stack_text(const struct tree *tree, const struct node *node)
+{
+	AUTO_FREE struct frame *frames = xcalloc(node->depth, sizeof(*frames));
+	size_t count = 0;
+
+	for (; node->parent; node = node->parent)
+		frames[count++] = node->frame;
+	return frames_text(frames, count, tree->by_line);
+}
+
 static void add_rows(struct tree *tree, const struct node *node)
 {
 	AUTO_FREE char *line = NULL, *text = NULL;
@@ -76,11 +90,11 @@ static void add_rows(struct tree *tree, const struct node *node)
 	hash_for_each(weights, node->threads) {
 		if (tree->is_listing && weights->own.samples == 0)
 			continue;
-		line = line ?: frame_source_line(node->frame);
+		line = line ?: frame_source_line(&node->frame);
 		if (tree->with_text && !text)
-			text = frames_text(node->frame, node->depth, tree->by_line);
-		TABLE_ROW(tree->table, THREAD_CELLS(weights->key), TEXT(node->frame->function),
-			  TEXT(node->frame->module), NUMBER(tree->serial), NUMBER(node->depth - 1),
+			text = stack_text(tree, node);
+		TABLE_ROW(tree->table, THREAD_CELLS(weights->key), TEXT(node->frame.function),
+			  TEXT(node->frame.module), NUMBER(tree->serial), NUMBER(node->depth - 1),
 			  TEXT(line), WEIGHT_CELLS(weights->own, tree->samples.total),
 			  WEIGHT_CELLS(weights->total, tree->samples.total), TEXT(text));
 	}

@@ -18,16 +18,22 @@ static const struct column columns[] = {
 	WEIGHT_COLUMNS(""),
 };
 
+static char *stack_text(const struct samples *samples, const struct sample_group *group)
+{
+	AUTO_FREE struct frame *frames = NULL;
+	size_t count = samples_stack(samples, group, &frames);
+
+	return frames_text(frames, count, false);
+}
+
 static void add_group(struct table *table, const struct report_input *input,
-		      const struct sample_group *group, struct weight total)
+		      const struct samples *samples, const struct sample_group *group)
 {
 	const struct query *query = input->query;
 	const struct frame *frame = group->frames;
 	bool has_cpu = group->weight.samples && !catalog_lacks(input->catalog, "sample-cpus");
 	AUTO_FREE char *line = query_uses(query, "source-line") ? frame_source_line(frame) : NULL;
-	AUTO_FREE char *stack = query_uses(query, "callstack")
-					? frames_text(frame, group->frame_count, false)
-					: NULL;
+	AUTO_FREE char *stack = query_uses(query, "callstack") ? stack_text(samples, group) : NULL;
 	AUTO_FREE char *address = query_uses(query, "address") ?
 		xasprintf("%s+%#" PRIx64, frame->site->name ?: frame->module ?: "", frame->site->address) : NULL;
 
@@ -35,7 +41,7 @@ static void add_group(struct table *table, const struct report_input *input,
 		  TEXT(group->frame_count > 1 ? frame[1].function : NULL), TEXT(line),
 		  TEXT(frame->file), TEXT(address), TEXT(stack),
 		  NUMBER(has_cpu ? (double)group->cpu : NAN), THREAD_CELLS(group->thread),
-		  WEIGHT_CELLS(group->weight, total));
+		  WEIGHT_CELLS(group->weight, samples->total));
 }
 
 void build_hotspots(struct table *table, const struct report_input *input)
@@ -50,6 +56,6 @@ void build_hotspots(struct table *table, const struct report_input *input)
 	    !query_uses(input->query, "function"))
 		table->columns[0].merge = MERGE_COMMONEST;
 	for (size_t i = 0; i < samples.count; i++)
-		add_group(table, input, &samples.groups[i], samples.total);
+		add_group(table, input, &samples, &samples.groups[i]);
 	samples_release(&samples);
 }
