@@ -10,6 +10,9 @@ import unicodedata
 import pytest
 from pytest import approx
 
+from chosen import compose
+from composed import COUNTER, ORIGIN, RUN, SAMPLE, SOURCE, Composed, ns
+from planted_run import bits
 from product import (PLANT, POWERPROF, SYNTHESIZE, only, planted, powerprof, report, report_names,
                      run, summary, total)
 
@@ -152,6 +155,41 @@ def test_without_a_meter_energy_is_unknown_and_never_0():
     assert figures["energy_j"] is figures["average_w"] is figures["app_energy_j"] is None
     for name in ("processes", "phases", "timeline"):
         assert {row["joules"] for row in csv_rows(name, "r000")} == {""}
+
+
+def test_a_groups_busy_frequency_is_its_cycles_over_its_busy_time():
+    """One CPU and one second run for 0.9 s at 3 GHz, and the others for 0.1 s at 1 GHz."""
+    machine = Composed()
+    for cpu, (seconds, hertz) in enumerate([(0.9, 3e9), (0.1, 1e9)]):
+        for number, (role, amount) in enumerate([(9, seconds), (10, seconds * hertz)], 2 * cpu):
+            machine.describe(COUNTER, [number, role, 2, bits(0.1)], (f"role {role}", "own"), cpu)
+            machine.span(SAMPLE, [number, round(10 * amount)], 0, ORIGIN + ns(cpu),
+                         ORIGIN + ns(cpu + 1))
+    result = machine.write()
+    for name, key in ("cpus", "package"), ("timeline", "phase"):
+        assert only(report(name, result, "-group-by", key))["busy_mhz"] == approx(2800)
+
+
+def test_a_meter_named_power_leaves_the_totals_column_alone():
+    compose("result", "watts=11")
+    with open("power.csv", "w") as log:
+        log.write("time (s),W\n0,50\n1,50\n2,50\n")
+    powerprof("-import", "power.csv", "-r", "result", "-time-offset", 0)
+    assert {(row["power_w"], row["power_2_w"]) for row in report("timeline", "result")} == {(11, 50)}
+
+
+def test_an_empty_report_gives_its_true_reason():
+    machine = Composed(cores=[0], types="sleep")
+    machine.describe(SOURCE, [2], ("hotspots", "hotspots"))
+    machine.resting.clear()
+    machine.span(RUN, [0, 100])
+    machine.write()
+    for name, reason in dict(hotspots="-collect all does", wakeups="no CPU left idle",
+                             suspend="did not suspend").items():
+        assert reason in powerprof("-report", name, "-r", "result").stderr
+        assert reason in powerprof("-export", "csv", "-table", name, "-r", "result", "-o",
+                                   "-").stderr
+    assert "Not checked" in powerprof("-export", "csv", "-r", "result", "-o", "out/").stderr
 
 
 NAMES = ['a,b "c"', "=1+1", "@SUM(A1)", "-2+3", "\x1b[2Jred", "two\nlines", "\x9b1m\u202e",

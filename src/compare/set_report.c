@@ -10,34 +10,6 @@ struct progress {
 	char *subject;
 };
 
-struct fold_options lean_fold_options(const struct report *report, const struct query *query)
-{
-	static const char of_tasks[] = "summary,wakeups,processes";
-	static const char of_machine[] = "cstates,pstates,cpus,energy,counters,achieved,devices,"
-					 "wakelocks,suspend,sources";
-	struct fold_options options = report_fold_options(report);
-
-	options.without_tasks = list_has(of_machine, report->name);
-	options.tasks_anywhere = (list_has(of_tasks, report->name) || report->is_of_samples) &&
-				 !query_uses(query, "cpu");
-	return options;
-}
-
-void caveats_of_report(struct caveats *caveats, const struct report *report,
-		       const struct report_input *input, const struct table *table, bool hints)
-{
-	caveats_find(caveats, input->catalog, input->stretches, input->count);
-	if (table->warning) {
-		caveats_add(caveats, xstrdup(table->warning));
-	} else if (hints && table->row_count && report_shows_code(report, input->query)) {
-		caveats_find_in_code(caveats, input->catalog, !report->is_of_samples);
-	} else if (hints && report->needs && !table->row_count && !input->query->filter_count) {
-		AUTO_FREE char *why = why_missing(input->catalog, report->needs);
-
-		caveats_add(caveats, xasprintf("no rows: %s", why));
-	}
-}
-
 /* Left to itself, each run would list its own hottest function. */
 static void choose_subject(struct progress *progress, struct report_input input)
 {

@@ -23,10 +23,4 @@ struct set_report {
 char *set_report_run(struct set_report *job, const struct set *sets, size_t count);
 void set_report_release(struct set_report *job);
 
-/* As report_fold_options(), but the fold tells apart only what this report and query show. */
-struct fold_options lean_fold_options(const struct report *report, const struct query *query);
-/* What a report of one run lacks and why; with "hints", also what would give more. */
-void caveats_of_report(struct caveats *caveats, const struct report *report,
-		       const struct report_input *input, const struct table *table, bool hints);
-
 #endif

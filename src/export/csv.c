@@ -65,35 +65,35 @@ static char *write_timeline(struct export_job *job, FILE *out)
 	return error;
 }
 
-/* Returns the number of rows. */
-static size_t write_table(const struct export_job *job, const struct fold *fold,
-			  const struct report *report, FILE *out)
+/* With "explains", an empty table gets its reason among the caveats. */
+static void write_table(struct export_job *job, const struct fold *fold,
+			const struct report *report, bool explains, FILE *out)
 {
+	struct stretch whole = stretch_of_slice(fold, 0);
 	struct table table;
-	size_t rows;
 
 	export_report(job, fold, report, NULL, &table);
 	render_csv(out, &table, &job->csv);
-	rows = table.row_count;
+	if (table.warning)
+		caveats_add(&job->caveats, xasprintf("%s: %s", report->name, table.warning));
+	else if (explains && !table.row_count && report->needs)
+		caveats_add_no_rows(&job->caveats, &whole, report->needs);
 	table_release(&table);
-	return rows;
 }
 
 /* With a pass over the result to itself. */
 static char *write_report(struct export_job *job, const struct report *report, FILE *out)
 {
+	static const struct query as_it_is;
 	struct fold fold;
 	char *error;
 
 	if (report->slicing == SLICE_BY_STEP)
 		return write_timeline(job, out);
-	error = export_fold_for_reports(job, &fold, report_fold_options(report),
-					report_shows_code(report, &(struct query){ 0 }));
-	if (!error && !write_table(job, &fold, report, out) && report->needs) {
-		AUTO_FREE char *why = why_missing(&fold.catalog, report->needs);
-
-		caveats_add(&job->caveats, xasprintf("no rows: %s", why));
-	}
+	error = export_fold_for_reports(job, &fold, lean_fold_options(report, &as_it_is),
+					report_shows_code(report, &as_it_is));
+	if (!error)
+		write_table(job, &fold, report, true, out);
 	fold_release(&fold);
 	return error;
 }
@@ -124,7 +124,7 @@ static char *write_whole_tables(struct export_job *job, const char *folder)
 			continue;
 		error = stage_table(folder, reports[i].name, &out);
 		if (!error)
-			write_table(job, &fold, &reports[i], out);
+			write_table(job, &fold, &reports[i], false, out);
 	}
 	fold_release(&fold);
 	return error;

@@ -157,11 +157,11 @@ static bool is_measured_by(const char *types, const char *provides)
 	static const struct {
 		const char *type, *provides;
 	} measures[] = {
-		{ "sleep", "wakeups,idle,residency,apwr" },
+		{ "sleep", "wakeups,idle,cpuidle,residency,apwr" },
 		{ "frequency", "residency" },
-		{ "energy", "wakeups,idle,apwr" },
-		{ "hotspots", "wakeups,idle,hotspots" },
-		{ "advanced-hotspots", "wakeups,idle,hotspots" },
+		{ "energy", "wakeups,idle,cpuidle,apwr" },
+		{ "hotspots", "wakeups,idle,cpuidle,hotspots" },
+		{ "advanced-hotspots", "wakeups,idle,cpuidle,hotspots" },
 		{ "devices", "devices,wakelocks,suspend" },
 	};
 
@@ -205,6 +205,8 @@ char *why_missing(const struct catalog *catalog, const char *provides)
 		    (!best || helpfulness(source) > helpfulness(best)))
 			best = source;
 	}
+	/* A plugin that the collection's type had no use for is on standby too. */
+	took_part &= is_measured_by(catalog_info(catalog, "types") ?: "all", provides);
 	if ((catalog_provides(catalog, provides) && !in_part) || (took_part && !best))
 		return xstrdup("nothing was measured in this time");
 	if (!best)
@@ -225,4 +227,24 @@ char *why_no_energy(const struct catalog *catalog)
 		return xstrdup("no meter is known to cover the processor; name those that make the "
 			       "total with -knob energy-total=NAME[,NAME]");
 	return why_missing(catalog, "energy");
+}
+
+static char *why_no_rows(const struct stretch *stretch, const char *needs)
+{
+	struct usage usage = usage_of_machine(stretch);
+
+	if (streq(needs, "wakeups") && usage.traced && usage.wakeups == 0)
+		return xstrdup(
+			"no CPU left idle in this time; -report processes has thread_wakeups");
+	if (streq(needs, "suspend") && catalog_provides(stretch->catalog, needs) &&
+	    stretch_seconds(stretch) > 0)
+		return xstrdup("the machine did not suspend in this time");
+	return why_missing(stretch->catalog, needs);
+}
+
+void caveats_add_no_rows(struct caveats *caveats, const struct stretch *stretch, const char *needs)
+{
+	AUTO_FREE char *why = why_no_rows(stretch, needs);
+
+	caveats_add(caveats, xasprintf("no rows: %s", why));
 }

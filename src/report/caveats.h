@@ -18,6 +18,8 @@ void caveats_find_in_code(struct caveats *caveats, const struct catalog *catalog
 void caveats_find_in_modules(struct caveats *caveats, const struct code *code);
 /* Takes the text over. */
 void caveats_add(struct caveats *caveats, char *text);
+/* Why a report that "needs" this is empty. */
+void caveats_add_no_rows(struct caveats *caveats, const struct stretch *stretch, const char *needs);
 void caveats_release(struct caveats *caveats);
 
 /* Why no plugin gave "provides", and what would help. */

@@ -57,7 +57,7 @@ static void merge_cell(const struct column *column, union cell *into, union cell
 
 static void merge_mean(union cell *into, double *weights, double value, double weight)
 {
-	if (isnan(value) || weight <= 0)
+	if (isnan(value) || !(weight > 0))
 		return;
 	into->number = *weights > 0
 			       ? (into->number * *weights + value * weight) / (*weights + weight)
@@ -73,7 +73,7 @@ static void merge_commonest(union cell *into, double *most, union cell cell, dou
 	}
 }
 
-static void merge_row(struct grouping *grouping, const union cell *row, double weight)
+static void merge_row(struct grouping *grouping, const union cell *row, const int *weights)
 {
 	const struct table *table = grouping->table;
 	struct group *group = group_of(grouping, row);
@@ -85,6 +85,8 @@ static void merge_row(struct grouping *grouping, const union cell *row, double w
 		memcpy(group->row, row, table->column_count * sizeof(*row));
 	}
 	for (size_t i = 0; i < table->column_count; i++) {
+		double weight = weights[i] < 0 ? 1 : row[weights[i]].number;
+
 		if (table->columns[i].merge == MERGE_MEAN)
 			merge_mean(&group->row[i], &group->weights[i], row[i].number, weight);
 		else if (table->columns[i].merge == MERGE_COMMONEST)
@@ -124,18 +126,20 @@ void table_group(const struct table *table, const int *keys, size_t key_count, c
 {
 	AUTO_FREE uint64_t *scratch = xcalloc(key_count + 1, sizeof(*scratch));
 	AUTO_FREE int *shown = xcalloc(table->column_count, sizeof(*shown));
+	AUTO_FREE int *weights = xcalloc(table->column_count, sizeof(*weights));
 	AUTO_FREE union cell *cells = xcalloc(table->column_count, sizeof(*cells));
 	struct grouping rows = { table, keys, key_count, 0, NULL, scratch };
 	struct grouping scopes = { table, keys, key_count, COLUMN_SCOPE, NULL, scratch };
 	size_t shown_count = choose_columns(table, keys, key_count, shown);
-	int base = table_column(table, table->percent_of),
-	    weight = table_column(table, table->weight);
+	int base = table_column(table, table->percent_of);
 
+	for (size_t i = 0; i < table->column_count; i++)
+		weights[i] = table_column(table, table->columns[i].weight ?: table->weight);
 	for (size_t i = 0; i < table->row_count; i++) {
 		const union cell *row = table_row(table, i);
 
 		if (keep[i])
-			merge_row(&rows, row, weight < 0 ? 1 : row[weight].number);
+			merge_row(&rows, row, weights);
 		if (base >= 0 && in_scope[i])
 			group_of(&scopes, row)->total += fmax(row[base].number, 0);
 	}

@@ -69,6 +69,32 @@ struct fold_options report_fold_options(const struct report *report)
 				      .attribute = report->attributes };
 }
 
+struct fold_options lean_fold_options(const struct report *report, const struct query *query)
+{
+	static const char of_tasks[] = "summary,wakeups,processes";
+	static const char of_machine[] = "cstates,pstates,cpus,energy,counters,achieved,devices,"
+					 "wakelocks,suspend,sources";
+	struct fold_options options = report_fold_options(report);
+
+	options.without_tasks = list_has(of_machine, report->name);
+	options.tasks_anywhere = (list_has(of_tasks, report->name) || report->is_of_samples) &&
+				 !query_uses(query, "cpu");
+	return options;
+}
+
+void caveats_of_report(struct caveats *caveats, const struct report *report,
+		       const struct report_input *input, const struct table *table, bool hints)
+{
+	caveats_find(caveats, input->catalog, input->stretches, input->count);
+	if (table->warning) {
+		caveats_add(caveats, xstrdup(table->warning));
+	} else if (hints && table->row_count && report_shows_code(report, input->query)) {
+		caveats_find_in_code(caveats, input->catalog, !report->is_of_samples);
+	} else if (hints && report->needs && !table->row_count && !input->query->filter_count) {
+		caveats_add_no_rows(caveats, input->stretches, report->needs);
+	}
+}
+
 char *report_run(const struct report *report, const struct report_input *input,
 		 struct table *result)
 {

@@ -3,7 +3,7 @@
 #ifndef REPORT_REPORTS_H
 #define REPORT_REPORTS_H
 
-#include "analysis/stretch.h"
+#include "report/caveats.h"
 #include "report/query.h"
 #include "symbols/symbols.h"
 
@@ -38,9 +38,14 @@ extern const size_t report_count;
 const struct report *report_named(const char *name);
 /* The options of a fold that gives this report's stretches, over all of a run. */
 struct fold_options report_fold_options(const struct report *report);
+/* As report_fold_options(), but the fold tells apart only what this report and query show. */
+struct fold_options lean_fold_options(const struct report *report, const struct query *query);
 /* Builds the table and runs the query on it. Returns NULL, or what is wrong with the query. */
 char *report_run(const struct report *report, const struct report_input *input,
 		 struct table *result);
+/* What a report of one run lacks and why; with "hints", also what would give more. */
+void caveats_of_report(struct caveats *caveats, const struct report *report,
+		       const struct report_input *input, const struct table *table, bool hints);
 
 /* Whether its table needs symbols_load() first. */
 bool report_shows_code(const struct report *report, const struct query *query);

@@ -20,7 +20,7 @@ enum column_merge {
 	MERGE_KEY, /* it can be grouped by, and is dropped if it is not */
 	MERGE_SUM,
 	MERGE_MAX,
-	MERGE_MEAN,	 /* weighted by the table's "weight" column, if it has one */
+	MERGE_MEAN,	 /* weighted by its own "weight" column, or else by the table's */
 	MERGE_COMMONEST, /* that of the row with the most "weight" */
 	MERGE_SAME,	 /* kept where the rows agree */
 	MERGE_PERCENT,	 /* the row's share of the table's "percent_of" column */
@@ -41,7 +41,14 @@ struct column {
 	enum column_merge merge;
 	unsigned int flags;
 	int decimals; /* of COLUMN_REAL in text */
+	const char *weight;
 };
+
+/* It gives the rows their weights in a mean, and is in no result. */
+#define WEIGHT_COLUMN(title)                                                             \
+	{                                                                                \
+		.name = (title), COLUMN_REAL, .flags = COLUMN_OPTIONAL | COLUMN_INTERNAL \
+	}
 
 /* Unknown is NULL in a text column, and NAN in the others. */
 union cell {

@@ -10,10 +10,14 @@ static const struct column columns[] = {
 	{ .name = "busy_s", COLUMN_SECONDS, MERGE_SUM },
 	{ .name = "idle_s", COLUMN_SECONDS, MERGE_SUM },
 	{ .name = "wakeups", COLUMN_INTEGER, MERGE_SUM },
-	{ .name = "busy_percent", COLUMN_REAL, MERGE_MEAN, .decimals = 2 },
-	{ .name = "requested_mhz", COLUMN_REAL, .merge = MERGE_MEAN },
-	{ .name = "busy_mhz", COLUMN_REAL, .merge = MERGE_MEAN },
-	{ .name = "average_mhz", COLUMN_REAL, .merge = MERGE_MEAN },
+	{ .name = "busy_percent", COLUMN_REAL, MERGE_MEAN, .decimals = 2, .weight = "seen_s" },
+	{ .name = "requested_mhz", COLUMN_REAL, MERGE_MEAN, .weight = "requested_s" },
+	{ .name = "busy_mhz", COLUMN_REAL, MERGE_MEAN, .weight = "unhalted_s" },
+	{ .name = "average_mhz", COLUMN_REAL, MERGE_MEAN, .weight = "counted_s" },
+	WEIGHT_COLUMN("seen_s"),
+	WEIGHT_COLUMN("requested_s"),
+	WEIGHT_COLUMN("unhalted_s"),
+	WEIGHT_COLUMN("counted_s"),
 };
 
 static union cell id_cell(int id)
@@ -37,6 +41,8 @@ void build_cpus(struct table *table, const struct report_input *input)
 				  NUMBER(seen ? usage->idle : NAN), NUMBER(usage->wakeups),
 				  NUMBER(usage_busy_percent(usage)),
 				  NUMBER(usage_requested_mhz(usage)), NUMBER(usage_busy_mhz(usage)),
-				  NUMBER(usage_average_mhz(usage)));
+				  NUMBER(usage_average_mhz(usage)),
+				  NUMBER(usage->busy + usage->idle), NUMBER(usage->requested),
+				  NUMBER(usage->unhalted), NUMBER(usage->counted));
 	}
 }

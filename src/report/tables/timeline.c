@@ -19,15 +19,34 @@ static const struct column common_columns[] = {
 	{ .name = "wakeups", COLUMN_INTEGER, MERGE_SUM },
 	{ .name = "app_wakeups", COLUMN_INTEGER, MERGE_SUM },
 	{ .name = "power_w", COLUMN_REAL, MERGE_MEAN, .decimals = 3 },
-	{ .name = "wakeups_per_s", COLUMN_REAL, MERGE_MEAN, .decimals = 1 },
-	{ .name = "busy_percent", COLUMN_REAL, MERGE_MEAN, .decimals = 2 },
+	{ .name = "wakeups_per_s", COLUMN_REAL, MERGE_MEAN, .decimals = 1, .weight = "watched_s" },
+	{ .name = "busy_percent", COLUMN_REAL, MERGE_MEAN, .decimals = 2, .weight = "seen_s" },
+	WEIGHT_COLUMN("watched_s"),
+	WEIGHT_COLUMN("seen_s"),
+	WEIGHT_COLUMN("unhalted_s"),
 };
 
 /* Goes through the further series twice in the same way: for their columns, and for each row. */
 struct series_walk {
 	struct table *table;
-	union cell *next; /* NULL while adding columns */
+	union cell *next;   /* NULL while adding columns */
+	const char *weight; /* of the series that are put, or NULL for the seconds */
 };
+
+/* A meter may well be named "power", and must not take the total's column. */
+static char *unused_name(const struct table *table, const char *name, const char *suffix)
+{
+	for (int number = 1;; number++) {
+		char *full_name = number > 1 ? xasprintf("%s_%d_%s", name, number, suffix)
+					     : xasprintf("%s_%s", name, suffix);
+
+		for (char *space = full_name; (space = strchr(space, ' '));)
+			*space = '_';
+		if (table_column(table, full_name) < 0)
+			return full_name;
+		free(full_name);
+	}
+}
 
 static void put(struct series_walk *walk, const char *name, const char *suffix, int decimals,
 		double value)
@@ -38,11 +57,11 @@ static void put(struct series_walk *walk, const char *name, const char *suffix, 
 		*walk->next++ = NUMBER(value);
 		return;
 	}
-	full_name = xasprintf("%s_%s", name, suffix);
-	for (char *space = full_name; (space = strchr(space, ' '));)
-		*space = '_';
-	table_add_columns(walk->table,
-			  &(struct column){ full_name, COLUMN_REAL, MERGE_MEAN, 0, decimals }, 1);
+	full_name = unused_name(walk->table, name, suffix);
+	table_add_columns(
+		walk->table,
+		&(struct column){ full_name, COLUMN_REAL, MERGE_MEAN, 0, decimals, walk->weight },
+		1);
 }
 
 static void put_counter(struct series_walk *walk, const struct pp_counter *about, double average)
@@ -107,6 +126,7 @@ static void walk_series(struct series_walk walk, const struct series_present *pr
 	const struct usage *usage = &figures->usage;
 	char buffer[16];
 
+	walk.weight = "seen_s";
 	for (int i = 0; i < PP_MAX_IDLE_STATES; i++)
 		if (present->state_cpu[i] >= 0)
 			put(&walk,
@@ -115,10 +135,13 @@ static void walk_series(struct series_walk walk, const struct series_present *pr
 			    usage->has_states
 				    ? 100 * usage->states[i].seconds / (usage->busy + usage->idle)
 				    : NAN);
+	walk.weight = NULL;
 	if (present->requested_mhz)
 		put(&walk, "requested", "mhz", 0, figures->requested_mhz);
 	if (present->achieved_mhz) {
+		walk.weight = "unhalted_s";
 		put(&walk, "busy", "mhz", 0, figures->busy_mhz);
+		walk.weight = NULL;
 		put(&walk, "average", "mhz", 0, figures->average_mhz);
 	}
 	for (const struct counter_info *series = stretch->catalog->series; series;
@@ -146,7 +169,7 @@ static void build_slices(struct table *table, const struct report_input *input, 
 	table->weight = "seconds";
 	table_add_columns(table, by_phase ? phase_columns : interval_columns, 2);
 	table_add_columns(table, common_columns, ARRAY_SIZE(common_columns));
-	walk_series((struct series_walk){ table, NULL }, &present, &nothing, &figures);
+	walk_series((struct series_walk){ .table = table }, &present, &nothing, &figures);
 	cells = xcalloc(table->column_count, sizeof(*cells));
 
 	for (size_t i = 0; i < input->count; i++) {
@@ -166,7 +189,11 @@ static void build_slices(struct table *table, const struct report_input *input, 
 		*next++ = NUMBER(figures.average_w);
 		*next++ = NUMBER(figures.wakeups_per_s);
 		*next++ = NUMBER(figures.busy_percent);
-		walk_series((struct series_walk){ table, next }, &present, stretch, &figures);
+		*next++ = NUMBER(figures.watched_s);
+		*next++ = NUMBER(figures.usage.busy + figures.usage.idle);
+		*next++ = NUMBER(figures.usage.unhalted);
+		walk_series((struct series_walk){ table, .next = next }, &present, stretch,
+			    &figures);
 		table_add_row(table, cells);
 	}
 }
