@@ -127,6 +127,9 @@ static char *check(const struct arguments *arguments)
 	if (collect->app && arguments->action == ACTION_LIVE)
 		return xstrdup(
 			"-live alone runs no app; try: powerprof -collect sleep -live -- APP");
+	if (collect->app && arguments->action == ACTION_COMPARE)
+		return xasprintf("unexpected argument '%s'; put each command of -compare in quotes",
+				 collect->app[0]);
 	if (collect->app && arguments->action != ACTION_COLLECT)
 		return xasprintf("unexpected argument '%s'; a result is named with -r",
 				 collect->app[0]);

@@ -60,9 +60,11 @@ static void explain_stop(const struct rounds *rounds, enum arm arm, const char *
 
 	/* Otherwise the collector has said why. */
 	if (has_begun && rounds->arm_count > 1 && arm != ARM_IDLE)
-		complain("%s: '%s' ended with status %d, so the comparison stops; if that is no "
-			 "failure, add '|| true'",
-			 run, rounds->arguments->compare.commands[arm], status);
+		complain("%s: '%s' ended with status %d, so the comparison stops; %s", run,
+			 rounds->arguments->compare.commands[arm], status,
+			 status == EXIT_NOT_FOUND
+				 ? "a program in this folder needs ./ before its name"
+				 : "if that is no failure, add '|| true'");
 	else if (has_begun)
 		complain("%s ended with status %d, so no more follow; it is kept as "
 			 "%s/" UNFINISHED_NAME,
