@@ -12,6 +12,9 @@ moduledir = $(pkglibdir)/modules
 pkgconfig_DATA = powerprof.pc
 dist_man_MANS = man/powerprof.1 man/powerprof-result.5 man/powerprof-plugin.7
 dist_doc_DATA = README.md CHANGELOG.md docs/example-plugin.c
+# Where the README and the man pages point.
+guidedir = $(docdir)/docs
+guide_DATA = $(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.png)
 EXTRA_DIST = dev docs .ci .clang-format .clang-tidy .flake8
 CLEANFILES =
 BUILT_SOURCES =
