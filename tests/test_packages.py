@@ -103,6 +103,21 @@ def test_dkms_gets_the_source_that_the_drivers_tests_build(packages):
     assert f"DKMS_VERSION={version}" in Path("dkms/DEBIAN/postinst").read_text()
 
 
+@pytest.mark.parametrize("file, pattern, implied", [
+    ("dev", r'build_packages="(.*?)"', []),
+    ("debian/control", r"Build-Depends:(.*?)^\w", ["build-essential"])])
+def test_the_listed_packages_bring_in_every_header_of_the_build(file, pattern, implied):
+    """On this machine, something else may have installed one."""
+    text = re.search(pattern, (SOURCE / file).read_text(), re.M | re.S)[1]
+    listed = re.sub(r"\(.*?\)|<.*?>|[,|]", " ", text).split()
+    brought = run("apt-cache", "depends", "--recurse", "--important", "--installed",
+                  *listed, *implied).stdout.splitlines()
+    headers = {header for top in ("src", "tui", "plugins") for path in (BUILD / top).rglob("*.P*o")
+               for header in re.findall(r"/usr/include/\S+\.h\b", path.read_text())}
+    owners = set(re.findall(r"^[^:]+", run("dpkg-query", "--search", *headers).stdout, re.M))
+    assert "libzstd-dev" in owners and owners - set(brought) == set()
+
+
 def test_the_packages_have_the_programs_version():
     assert VERSION in powerprof("-version").stdout
     assert (SOURCE / "debian/changelog").read_text().startswith(f"powerprof ({VERSION})")
