@@ -45,7 +45,8 @@ def main() -> None:
     if options.action == "cflags":
         print(*debian_kernel().clang_flags())
         return
-    print("Booting the simulated board; the first boot fetches a kernel. Leave with exit.",
+    print("Booting the simulated board; the first boot fetches a kernel. Leave with exit.\n"
+          "Try: powerprof -collect sleep -- sleep 2, or powerprof -live",
           file=sys.stderr)
     try:
         with Guest(board_args=dict(options.board), cpu=options.cpu, cpus=options.cpus,

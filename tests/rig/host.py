@@ -16,7 +16,7 @@ def find_tool(name: str) -> str:
     """Looks in the sbin folders too, which an ordinary user's PATH leaves out."""
     path = shutil.which(name, path=f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/sbin")
     if path is None:
-        raise RigError(f"{name} is not installed; docs/test-board.md lists the packages needed")
+        raise RigError(f"{name} is not installed; ./dev prepare installs what the tests need")
     return path
 
 

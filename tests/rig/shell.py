@@ -64,8 +64,11 @@ def _start_bash(guest: Guest, path: Sequence[Path], folder: Path) -> None:
     )
     # A background job ignores SIGINT and would pass that on, so setsid forks instead.
     guest.run(
+        # The guides say sudo. The host's would refuse, or lose this PATH.
+        "mkdir /run/bin; ln -s /usr/bin/env /run/bin/sudo\n"
         f"cd {shlex.quote(str(folder))}\n"
-        f"export PATH={shlex.quote(prefix)}$PATH TERM={shlex.quote(term)} PS1='board# '\n"
+        f"export PATH={shlex.quote(prefix)}/run/bin:$PATH TERM={shlex.quote(term)}\n"
+        "export PS1='board# '\n"
         f"setsid --fork sh -c {shlex.quote(session)}",
         check=True,
     )
