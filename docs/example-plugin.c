@@ -3,6 +3,8 @@
  * A whole plugin: it counts the tasks that the machine creates. See powerprof-plugin(7).
  *
  *	cc -shared -fPIC $(pkg-config --cflags powerprof) example-plugin.c -o forks.so
+ *	sudo cp forks.so $(pkg-config --variable=plugindir powerprof)
+ *	sudo powerprof -collect sleep -d 5 && powerprof -report counters
  */
 #include <powerprof/plugin.h>
 #include <stdio.h>
