@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 powerprof_SOURCES += src/cli/import.c src/cli/import.h
-src_libcore_a_SOURCES += src/import/import.h src/sdk/stamp.h
+src_libcore_a_SOURCES += src/import/import.h
+src_libsdk_la_SOURCES += src/sdk/heap.h src/sdk/hex.h src/sdk/stamp.h
 dist_man_MANS += man/powerprof-import.1
 
 if WITH_IMPORT

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "import/perf_code.h"
 
+#include "sdk/hex.h"
 #include "sdk/stamp.h"
 
 #include <fcntl.h>
@@ -8,7 +9,6 @@
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define MAX_FRAMES 1024
-#define MAX_BUILD_ID_BYTES 20
 #define NOTES_BYTES 4096
 
 struct perf_code *perf_code_new(struct draft *draft)
@@ -34,22 +34,18 @@ void perf_code_free(struct perf_code *code)
 	free(code);
 }
 
-static uint32_t in_hex(struct perf_code *code, struct bytes raw)
+static uint32_t build_id_text(struct perf_code *code, struct bytes raw)
 {
-	char text[2 * MAX_BUILD_ID_BYTES + 1];
-	size_t size = MIN(bytes_size(raw), MAX_BUILD_ID_BYTES);
+	AUTO_FREE char *text = in_hex(raw.at, bytes_size(raw));
 
-	for (size_t i = 0; i < size; i++)
-		snprintf(text + 2 * i, 3, "%02x", (unsigned char)raw.at[i]);
-	return size ? texts_intern(&code->draft->texts, (struct bytes){ text, text + 2 * size })
-		    : 0;
+	return *text ? texts_intern(&code->draft->texts, bytes_of(text)) : 0;
 }
 
 static uint32_t file_of(struct perf_code *code, enum pp_module_kind kind, struct bytes path,
 			uint64_t inode, struct bytes build_id)
 {
 	struct texts *texts = &code->draft->texts;
-	uint32_t path_id = texts_intern(texts, path), identity = in_hex(code, build_id);
+	uint32_t path_id = texts_intern(texts, path), identity = build_id_text(code, build_id);
 	uint32_t id = pairs_intern(&code->file_ids, identity ?: inode, path_id);
 
 	if (id > code->file_count)
@@ -103,7 +99,7 @@ void perf_code_add_build_id(struct perf_code *code, struct bytes path, struct by
 		texts_intern(&code->draft->texts,
 			     bytes_are(path, KERNEL_NAME) ? bytes_of(code->kernel.path) : path);
 
-	*pairs_value(&code->build_ids, path_id, 0) = in_hex(code, build_id);
+	*pairs_value(&code->build_ids, path_id, 0) = build_id_text(code, build_id);
 }
 
 static const char *listed_build_id(struct perf_code *code, const char *path)
@@ -117,14 +113,11 @@ static const char *listed_build_id(struct perf_code *code, const char *path)
 static bool is_running_kernel(const char *build_id)
 {
 	AUTO_CLOSE int fd = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
-	char notes[NOTES_BYTES], raw[MAX_BUILD_ID_BYTES];
+	char notes[NOTES_BYTES];
 	ssize_t size = read(fd, notes, sizeof(notes));
-	size_t length = strlen(build_id) / 2;
+	AUTO_FREE char *text = in_hex(notes, MAX(size, 0));
 
-	for (size_t i = 0; i < length; i++)
-		raw[i] = (char)bytes_hexadecimal(
-			&(struct bytes){ build_id + 2 * i, build_id + 2 * i + 2 });
-	return size > 0 && memmem(notes, size, raw, length);
+	return strstr(text, build_id);
 }
 
 void perf_code_match_kernel(struct perf_code *code)

@@ -2,6 +2,7 @@
 #include "import/sorter.h"
 
 #include "import/input.h"
+#include "sdk/heap.h"
 
 #define BLOCK_EVENTS 1024
 /* Above the longest packed event, with room for the whole word that each number is moved in. */
@@ -27,8 +28,10 @@ static uint64_t key_of(const struct event *event)
 	return event->time << 2 | event->rank;
 }
 
-static bool precedes(const struct run *a, const struct run *b)
+static bool precedes(const void *left, const void *right)
 {
+	const struct run *a = left, *b = right;
+
 	return a->key != b->key ? a->key < b->key : a->number < b->number;
 }
 
@@ -116,22 +119,8 @@ static bool refill(struct sorter *sorter, struct run *run)
 	return false;
 }
 
-static void sift_down(struct run **heap, size_t count)
-{
-	struct run *run = heap[0];
-	size_t at = 0;
-
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && precedes(heap[child + 1], heap[child]);
-		if (!precedes(heap[child], run))
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = run;
-}
-
 /* A run joins the heap only when its time has come, and so on top. */
-static void push_first(struct run **heap, size_t count, struct run *run)
+static void push_first(void **heap, size_t count, struct run *run)
 {
 	for (; count; count = (count - 1) / 2)
 		heap[count] = heap[(count - 1) / 2];
@@ -141,7 +130,7 @@ static void push_first(struct run **heap, size_t count, struct run *run)
 static inline __attribute__((always_inline)) void
 merge(struct sorter *sorter, struct run *runs, size_t count, take_event *take, void *context)
 {
-	AUTO_FREE struct run **heap = xcalloc(count, sizeof(struct run *));
+	AUTO_FREE void **heap = xcalloc(count, sizeof(void *));
 	struct run *waiting = runs, *end = runs + count;
 	size_t active = 0;
 
@@ -161,7 +150,7 @@ merge(struct sorter *sorter, struct run *runs, size_t count, take_event *take, v
 			run->key = key_of(run->at);
 		else
 			heap[0] = heap[--active];
-		sift_down(heap, active);
+		sift_down(heap, active, 0, precedes);
 	}
 }
 

@@ -2,20 +2,12 @@
 #include "sdk/build_id.h"
 
 #include "sdk/hash.h"
+#include "sdk/hex.h"
 
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
 
 #define MAX_ID_BYTES 64
-
-static char *in_hex(const uint8_t *bytes, size_t length)
-{
-	char *text = xcalloc(2 * length + 1, 1);
-
-	for (size_t i = 0; i < length; i++)
-		sprintf(text + 2 * i, "%02x", bytes[i]);
-	return text;
-}
 
 /* Stripping leaves the code as it is, so this also matches the unstripped binary. */
 static char *checksum_of_code(Elf *elf)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "sdk/perf_ring.h"
 
+#include "sdk/heap.h"
+
 #include "sdk/base.h"
 
 #include <errno.h>
@@ -70,17 +72,9 @@ static bool fetch(struct pp_ring *ring, uint64_t horizon, const struct pp_merge 
 	return ring->next_time <= horizon;
 }
 
-static void sift_down(struct pp_ring **heap, size_t count, size_t at)
+static bool is_earlier(const void *a, const void *b)
 {
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		struct pp_ring *parent = heap[at];
-
-		child += child + 1 < count && heap[child + 1]->next_time < heap[child]->next_time;
-		if (parent->next_time <= heap[child]->next_time)
-			return;
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
+	return ((const struct pp_ring *)a)->next_time < ((const struct pp_ring *)b)->next_time;
 }
 
 /* Until now, the kernel has had no more room than when the merge began. */
@@ -96,7 +90,7 @@ static void give_back_room(struct pp_ring *ring)
 void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon,
 		    const struct pp_merge *merge)
 {
-	AUTO_FREE struct pp_ring **heap = xcalloc(count, sizeof(struct pp_ring *));
+	AUTO_FREE void **heap = xcalloc(count, sizeof(void *));
 	size_t waiting = 0;
 
 	for (struct pp_ring *ring = rings; ring < rings + count; ring++) {
@@ -109,13 +103,15 @@ void pp_rings_merge(struct pp_ring *rings, size_t count, uint64_t horizon,
 			heap[waiting++] = ring;
 	}
 	for (size_t i = waiting / 2; i--;)
-		sift_down(heap, waiting, i);
+		sift_down(heap, waiting, i, is_earlier);
 	while (waiting) {
-		merge->handle(merge->context, heap[0], heap[0]->next);
-		heap[0]->tail += heap[0]->next->size;
-		if (!fetch(heap[0], horizon, merge))
+		struct pp_ring *first = heap[0];
+
+		merge->handle(merge->context, first, first->next);
+		first->tail += first->next->size;
+		if (!fetch(first, horizon, merge))
 			heap[0] = heap[--waiting];
-		sift_down(heap, waiting, 0);
+		sift_down(heap, waiting, 0, is_earlier);
 	}
 	for (struct pp_ring *ring = rings; ring < rings + count; ring++)
 		if (ring->page)
