@@ -37,8 +37,9 @@ enum event_kind {
 	EVENT_NAME,	 /* a: the name of "tid" */
 
 	/* For perf_code.h. */
-	EVENT_SAMPLE, /* a: the chain; b: the period */
-	EVENT_SLEPT,  /* a: the chain where "tid" went to sleep */
+	EVENT_FRAME,  /* value: the address; context: enum code_mode; the outermost comes first */
+	EVENT_SAMPLE, /* of the frames just before; b: the period */
+	EVENT_SLEPT,  /* "tid" went to sleep in the frames just before */
 	EVENT_MAP,    /* tid: the process; a: the mapping */
 	EVENT_SPACE,  /* tid: a process that starts anew; a: the one that it copies, or 0 */
 	EVENT_KINDS,

@@ -26,7 +26,6 @@ void perf_code_free(struct perf_code *code)
 		return;
 	perf_stacks_release(code);
 	layouts_release(&code->layouts);
-	pairs_release(&code->chains);
 	pairs_release(&code->file_ids);
 	pairs_release(&code->build_ids);
 	free(code->mappings);
@@ -155,14 +154,13 @@ static enum code_mode mode_after(uint64_t marker)
 	return marker == PERF_CONTEXT_USER ? CODE_USER : CODE_ELSEWHERE;
 }
 
-uint32_t perf_code_chain(struct perf_code *code, struct bytes entries, uint64_t ip,
-			 enum code_mode mode, bool with_kernel)
+void perf_code_add_chain(struct perf_code *code, struct event event, struct bytes entries,
+			 uint64_t ip, enum code_mode mode)
 {
 	uint64_t addresses[MAX_FRAMES];
 	uint8_t modes[MAX_FRAMES];
 	bool was_interrupted = true;
-	uint32_t chain = 0;
-	size_t count = 0;
+	size_t count = 0, left;
 
 	addresses[0] = ip;
 	modes[0] = mode;
@@ -180,8 +178,12 @@ uint32_t perf_code_chain(struct perf_code *code, struct bytes entries, uint64_t 
 			was_interrupted = false;
 		}
 	}
-	for (count = MAX(count, 1); count-- && (with_kernel || modes[count] == CODE_USER);)
-		chain = pairs_intern(&code->chains, addresses[count],
-				     chain * CODE_MODES + modes[count]);
-	return chain;
+	count = MAX(count, 1);
+	for (left = count; left && (event.kind == EVENT_SAMPLE || modes[left - 1] == CODE_USER);
+	     left--)
+		draft_add(code->draft, (struct event){ event.time, event.tid, .kind = EVENT_FRAME,
+						       .context = modes[left - 1],
+						       .value = addresses[left - 1] });
+	if (left < count)
+		draft_add(code->draft, event);
 }

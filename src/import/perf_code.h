@@ -11,7 +11,6 @@ enum code_mode {
 	CODE_USER,
 	CODE_KERNEL,
 	CODE_ELSEWHERE, /* a guest or the hypervisor */
-	CODE_MODES = 4,
 };
 
 struct mapped {
@@ -30,7 +29,6 @@ struct perf_code {
 	struct draft *draft;
 	/* It has the kernel's symbols. */
 	struct layouts layouts;
-	struct pairs chains; /* address, and the caller's chain with the mode */
 	struct mapped *mappings;
 	size_t mapping_count;
 	struct pairs file_ids; /* by path, and inode or build-id */
@@ -48,9 +46,10 @@ struct perf_code {
 	struct pairs processes; /* by pid: its place in "spaces", plus 1 */
 	struct space **spaces;
 	size_t space_count;
-	uint32_t version_count, module_count;
+	uint32_t module_count;
 	struct pairs sites, stacks, slept;
-	struct known_stack *known;
+	uint32_t forgotten_stacks;
+	uint32_t stack; /* of the frames so far */
 };
 
 struct perf_code *perf_code_new(struct draft *draft);
@@ -64,9 +63,12 @@ void perf_code_map_kernel(struct perf_code *code, uint64_t time, struct mapped m
 void perf_code_add_build_id(struct perf_code *code, struct bytes path, struct bytes build_id);
 /* Finds out whether the running kernel's symbols are those of the file. */
 void perf_code_match_kernel(struct perf_code *code);
-/* "entries" are as perf has them. Without any, the chain is "ip" alone. 0 if nothing is left. */
-uint32_t perf_code_chain(struct perf_code *code, struct bytes entries, uint64_t ip,
-			 enum code_mode mode, bool with_kernel);
+/*
+ * Adds an EVENT_SAMPLE or, if it has user code, an EVENT_SLEPT, after its frames. "entries" are as
+ * perf has them. Without any, the chain is "ip" alone.
+ */
+void perf_code_add_chain(struct perf_code *code, struct event event, struct bytes entries,
+			 uint64_t ip, enum code_mode mode);
 /* A build-id, or what stands for one; or NULL. */
 const char *perf_code_identity(struct perf_code *code, const struct mapped_file *file);
 

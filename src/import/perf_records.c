@@ -105,18 +105,16 @@ static void take_code_sample(struct perf *perf, const struct sample *sample, uin
 	perf->has_chains |= bytes_size(sample->chain) > 0;
 	perf->period_sum += period;
 	perf->sample_count++;
-	draft_add(draft, (struct event){ sample->time, sample->tid < MAX_TID ? sample->tid : 0,
-					 sample->cpu, EVENT_SAMPLE,
-					 .a = perf_code_chain(perf->code, sample->chain, sample->ip,
-							      mode_of(misc), true),
-					 .b = period });
+	perf_code_add_chain(perf->code,
+			    (struct event){ sample->time, sample->tid < MAX_TID ? sample->tid : 0,
+					    sample->cpu, EVENT_SAMPLE, .b = period },
+			    sample->chain, sample->ip, mode_of(misc));
 }
 
 static void take_tracepoint(struct perf *perf, const struct sample *sample)
 {
 	struct hit hit = { .time = sample->time, .cpu = sample->cpu };
 	struct draft *draft = perf->draft;
-	uint32_t chain;
 
 	if (perf->is_per_task || !perf->code->layouts.has_formats ||
 	    !(sample->event->attr.sample_type & PERF_SAMPLE_CPU)) {
@@ -131,13 +129,11 @@ static void take_tracepoint(struct perf *perf, const struct sample *sample)
 	if (hit.tid == sample->tid)
 		note_process(draft, sample->pid, sample->tid);
 	hit_add(draft, &hit);
-	if (hit.id != TRACEPOINT_SWITCH || !(hit.number[2] & STATE_SLEEPS) || !hit.tid ||
-	    hit.tid >= MAX_TID)
-		return;
-	chain = perf_code_chain(perf->code, sample->chain, 0, CODE_KERNEL, false);
-	if (chain)
-		draft_add(draft,
-			  (struct event){ hit.time, hit.tid, .kind = EVENT_SLEPT, .a = chain });
+	if (hit.id == TRACEPOINT_SWITCH && (hit.number[2] & STATE_SLEEPS) && hit.tid &&
+	    hit.tid < MAX_TID)
+		perf_code_add_chain(perf->code,
+				    (struct event){ hit.time, hit.tid, .kind = EVENT_SLEPT },
+				    sample->chain, 0, CODE_KERNEL);
 }
 
 static void read_sample(struct perf *perf, uint16_t misc, struct bytes body)

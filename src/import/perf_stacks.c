@@ -3,20 +3,16 @@
 #include "import/perf_code.h"
 #include "import/replay.h"
 
-#define KNOWN_STACKS 65536
+/* So many take 48 MB. After that, those that come again are described again. */
+#define REMEMBERED_STACKS 2000000
 #define USUAL_WEIGHT 1024
 #define NOT_MAPPED "(code that is not mapped)"
 
 /* Shared after a fork, until either process changes it. */
 struct space {
-	uint32_t version, users;
+	uint32_t users;
 	struct mapped *mappings; /* by address, without overlaps */
 	size_t count;
-};
-
-/* What a chain came to in one version of a space. Another may take its place. */
-struct known_stack {
-	uint32_t chain, version, stack;
 };
 
 static void leave(struct space *space)
@@ -32,7 +28,6 @@ void perf_stacks_release(struct perf_code *code)
 	for (size_t i = 0; i < code->space_count; i++)
 		leave(code->spaces[i]);
 	free(code->spaces);
-	free(code->known);
 	pairs_release(&code->processes);
 	pairs_release(&code->sites);
 	pairs_release(&code->stacks);
@@ -109,7 +104,6 @@ static void take_map(struct perf_code *code, uint32_t pid, struct mapped mapped)
 	if (!*space || (*space)->users > 1)
 		*space = own_copy(*space);
 	put_mapping(*space, mapped);
-	(*space)->version = ++code->version_count;
 }
 
 static void take_space(struct perf_code *code, uint32_t pid, uint32_t parent)
@@ -187,48 +181,43 @@ static uint32_t user_site(struct replay *replay, const struct space *space, uint
 		       NULL);
 }
 
-static uint32_t call(struct replay *replay, uint32_t caller, uint32_t site)
+static uint32_t site_of_frame(struct replay *replay, const struct event *frame)
 {
-	struct pairs *stacks = &replay->draft->code->stacks;
-	uint32_t known = stacks->count, id = pairs_intern(stacks, caller, site);
+	struct draft *draft = replay->draft;
 
-	if (id > known)
-		replay_emit(replay,
-			    (struct pp_record){ PP_RECORD_STACK, .stack = { id, caller, site } });
-	return id;
+	if (frame->context == CODE_USER)
+		return user_site(replay, *space_of(draft->code, draft_thread(draft, frame->tid)->pid),
+				 frame->value);
+	if (frame->context == CODE_KERNEL)
+		return kernel_site(replay, frame->value);
+	return site_of(replay, 0, CODE_ELSEWHERE, 0, "(a guest, or the hypervisor)");
 }
 
-static uint32_t stack_of(struct replay *replay, const struct space *space, uint32_t chain)
+static void take_frame(struct replay *replay, const struct event *frame)
 {
 	struct perf_code *code = replay->draft->code;
-	uint32_t version = space ? space->version : 0, caller, site;
-	struct known_stack *known = &code->known[(chain + version * 0x9e3779b1U) % KNOWN_STACKS];
-	struct pair frame;
+	uint32_t caller = code->stack, site = site_of_frame(replay, frame), known;
 
-	if (!chain || (known->chain == chain && known->version == version))
-		return chain ? known->stack : 0;
-	frame = *pairs_get(&code->chains, chain);
-	caller = stack_of(replay, space, frame.second / CODE_MODES);
-	if (frame.second % CODE_MODES == CODE_USER)
-		site = user_site(replay, space, frame.first);
-	else if (frame.second % CODE_MODES == CODE_KERNEL)
-		site = kernel_site(replay, frame.first);
-	else
-		site = site_of(replay, 0, CODE_ELSEWHERE, 0, "(a guest, or the hypervisor)");
-	*known = (struct known_stack){ chain, version, call(replay, caller, site) };
-	return known->stack;
+	if (code->stacks.count == REMEMBERED_STACKS) {
+		code->forgotten_stacks += code->stacks.count;
+		pairs_release(&code->stacks);
+		code->stacks = (struct pairs){ 0 };
+	}
+	known = code->stacks.count;
+	code->stack = code->forgotten_stacks + pairs_intern(&code->stacks, caller, site);
+	if (code->stacks.count > known)
+		replay_emit(replay, (struct pp_record){ PP_RECORD_STACK,
+							.stack = { code->stack, caller, site } });
 }
 
 static void take_stack(struct replay *replay, const struct event *event, uint64_t time)
 {
 	struct perf_code *code = replay->draft->code;
 	uint64_t weight = llround(USUAL_WEIGHT * (double)event->b / code->usual_period);
-	uint32_t stack, *slept;
+	uint32_t stack = code->stack, *slept;
 
-	code->known = code->known ?: xcalloc(KNOWN_STACKS, sizeof(*code->known));
+	code->stack = 0;
 	threads_see(replay, event->tid, time);
-	stack = stack_of(replay, *space_of(code, draft_thread(replay->draft, event->tid)->pid),
-			 event->a);
 	if (event->kind == EVENT_SAMPLE) {
 		weight = event->b && weight != USUAL_WEIGHT ? MAX(weight, 1) : 0;
 		replay_emit(replay,
@@ -248,7 +237,9 @@ void perf_code_take(struct replay *replay, const struct event *event, uint64_t t
 {
 	struct perf_code *code = replay->draft->code;
 
-	if (event->kind == EVENT_MAP)
+	if (event->kind == EVENT_FRAME)
+		take_frame(replay, event);
+	else if (event->kind == EVENT_MAP)
 		take_map(code, event->tid, code->mappings[event->a]);
 	else if (event->kind == EVENT_SPACE)
 		take_space(code, event->tid, event->a);
