@@ -48,7 +48,9 @@ src_import_la_SOURCES = \
 	src/import/replay_threads.c \
 	src/import/sorter.c \
 	src/import/sorter.h \
-	src/import/trace_dat.c
+	src/import/trace_dat.c \
+	src/import/unpack.c \
+	src/import/unpack.h
 src_import_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 src_import_la_LIBADD = src/libsdk.la $(TRACECMD_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) -lm
 endif

@@ -48,7 +48,7 @@ static bool recognises(struct bytes head)
 	do {
 		struct bytes text = bytes_before(head, '\n');
 
-		if (bytes_start_with(text, "# tracer:") || bytes_are(text, "TRACE:") ||
+		if (bytes_start_with(text, "# tracer:") || bytes_start_with(text, "TRACE:") ||
 		    line_read(text, &line, &hit))
 			return true;
 	} while (bytes_skip_past(&head, "\n"));
@@ -247,7 +247,7 @@ static void take_lines(struct text_reader *reader)
 		return;
 	if (text_end < held->end) {
 		reader->line_number++;
-		draft_fail(draft, "this is no text: the file is damaged or, by atrace -z, packed");
+		draft_fail(draft, "this is no text: the file is damaged");
 	} else if (bytes_size(*held) > MAX_LINE_BYTES && reader->is_page &&
 		   reader->place != AMONG_EVENTS) {
 		/* The viewer's code, or a block of JSON. Its closing tag may be in the last bytes.

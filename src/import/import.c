@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "import/perf_code.h"
 #include "import/replay.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <zlib.h>
+#include "import/unpack.h"
 
 #define HEAD_BYTES 65536
-#define GZIP_MAGIC "\x1f\x8b"
 
 /* Those with a signature come first. */
 static const struct format *const formats[] = { &trace_dat_format, &perf_data_format,
@@ -22,54 +17,14 @@ static const struct format *format_of(struct bytes head)
 	return NULL;
 }
 
-static char *copy_content(gzFile from, int to)
+static bool is_trace(struct bytes head)
 {
-	char block[HEAD_BYTES];
-	int length, status;
-	const char *reason;
-
-	for (bool is_first = true; (length = gzread(from, block, sizeof(block))) > 0;
-	     is_first = false) {
-		if (scratch_write(to, block, length))
-			return scratch_trouble();
-		/* What is no trace may never end. */
-		if (is_first && !format_of((struct bytes){ block, block + length }))
-			break;
-	}
-	reason = gzerror(from, &status);
-	if (status == Z_OK)
-		return NULL;
-	/* zlib puts the descriptor's number before its reason. */
-	return xasprintf("cannot read it past byte %lld: %s", (long long)gzoffset(from),
-			 strstr(reason, ": ") ? strstr(reason, ": ") + 2 : reason);
+	return format_of(head);
 }
 
 static char *unpack(int *fd)
 {
-	char magic[sizeof(GZIP_MAGIC)] = "", *error;
-	struct stat status;
-	gzFile from;
-	int copy;
-
-	if (fstat(*fd, &status) || S_ISDIR(status.st_mode))
-		return xstrdup("it is a folder, and not a file");
-	if (S_ISREG(status.st_mode) && status.st_size && pread(*fd, magic, 2, 0) >= 0 &&
-	    strcmp(magic, GZIP_MAGIC) != 0)
-		return NULL;
-	if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode))
-		return xstrdup("it is a terminal or a device, and neither a file nor a pipe");
-	copy = scratch_open();
-	from = copy < 0 ? NULL : gzdopen(*fd, "r");
-	if (!from) {
-		error = scratch_trouble();
-		close_descriptor(&copy);
-		return error;
-	}
-	gzbuffer(from, HEAD_BYTES / 2);
-	error = copy_content(from, copy);
-	gzclose(from);
-	*fd = copy;
-	return error;
+	return unpack_file(fd, is_trace);
 }
 
 static const struct format *format_in(struct input *input)

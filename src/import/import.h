@@ -12,10 +12,7 @@ struct import_options {
 
 /* Each "fd" is a regular file. Each message is the caller's to free. */
 struct importer {
-	/*
-	 * Replaces a pipe or a gzip file by a nameless copy of its content. Returns NULL, or a
-	 * message.
-	 */
+	/* Replaces a pipe or a packed file by a nameless copy. Returns NULL, or a message. */
 	char *(*unpack)(int *fd);
 	/* Whether the file starts as a trace does. */
 	bool (*recognises)(int fd);
