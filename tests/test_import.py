@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from peers import mount_tracefs_privately
 from planted_run import PlantedRun
 from product import POWERPROF, only, powerprof, report, summary, total, wait_until, where
-from traces import EXIT, android_packets, deflated, idle, line, proto, switch
+from traces import EXIT, Recording, android_packets, deflated, idle, idle_page, line, proto, switch
 
 IDLE, APP, OTHER = ("swapper/0", 0), ("app", 100), ("other", 200)
 
@@ -47,6 +48,15 @@ def causes(result="result"):
             for row in report("wakeups", result, "-group-by", "kind,cause,thread")}
 
 
+def atrace_z(text):
+    """The comments are there so that the packed bytes have line ends of every kind."""
+    chance = random.Random(1)
+    noise = "".join(f"# {chance.randbytes(500).hex()}\n" for _ in range(400))
+    packed = zlib.compress(("# tracer: nop\n" + noise + text).encode())
+    assert b"\r\n" in packed
+    return b"capturing trace... done\nTRACE:\n" + packed
+
+
 NAP = idle(1, 0, 1) + idle(1.25, 0) + idle(1.5, 0, 2) + idle(2, 0)
 
 
@@ -62,10 +72,13 @@ NAP = idle(1, 0, 1) + idle(1.25, 0) + idle(1.5, 0, 2) + idle(2, 0)
     lambda text: text.replace("000: ", ": "),
     lambda text: text.replace("cpu_id=0\n", "cpu_id=0\n => do_idle\n"),
     lambda text: gzip.compress(text.encode()),
+    lambda text: atrace_z(text), lambda text: gzip.compress(atrace_z(text)),
+    lambda text: atrace_z(text).replace(b"\n", b"\r\n"),
+    lambda text: atrace_z(text).replace(b"\n", b"\r\r\n"),
     lambda text: "<!DOCTYPE html>\n<script>" + "x" * 3_000_000 + "</script>\n"
                  + idle(9, 0, 1) + f'<script class="trace-data" type="text">\n{text}  </script>\n',
 ], ids=["CRLF", "adb", "-1", "no flags", "tgid", "odd name", "unsorted", "from 0", "ms", "stacks",
-        "gzip", "page"])
+        "gzip", "atrace -z", "that in gzip", "that from a terminal", "and on Windows", "page"])
 def test_every_form_of_text_gives_the_same(change):
     assert "Note The file has no sched:sched_switch" in imported(change(NAP))
     assert seconds_by_state() == {"(busy)": 0.25, "state1": 0.25, "state2": 0.5}
@@ -139,11 +152,34 @@ def test_frequencies_alone_tell_nothing_of_idleness():
 
 @pytest.mark.parametrize("flags, kind, cause", [
     ("d..2", "task", "woken by other"), ("d.h2", "unknown", "(interrupts were not traced)"),
+    ("d.L.2..", "task", "woken by other"), ("d..h2..", "unknown", "(interrupts were not traced)"),
     ("", "task", "woken while other ran")])
 def test_a_thread_that_was_only_interrupted_is_no_waker(flags, kind, cause):
     imported(idle(1, 0, 1), switch(1, 1, IDLE, OTHER), waking(2, 1, APP, "other-200", flags),
              idle(2.1, 0), switch(2.2, 0, IDLE, APP))
     assert causes() == {(kind, cause, "app"): 1}
+
+
+@pytest.mark.parametrize("words", ["", " success=1", "<CANT FIND FIELD success>"])
+def test_wakeups_are_read_as_any_trace_cmd_prints_them(words):
+    imported(NAP, line(2, 0, f"sched_wakeup:  a:1:100 [120]{words} CPU:000"))
+    assert only(report("processes", "result"), process="a:1")["thread_wakeups"] == 1
+
+
+def test_a_power_log_with_two_times_in_a_row_is_no_trace():
+    imported("start,end,power_w\n", *(f"2024-03-01 10:00:0{second},2024-03-01 10:00:0{second + 1},5\n"
+                                      for second in range(3)))
+    assert summary("result")["energy_j"] == approx(10)
+
+
+def test_a_loss_in_an_instance_leaves_its_own_time_unknown():
+    mount_tracefs_privately()
+    other = bytearray(idle_page((1.5, 0)))
+    other[20:22] = b"\xff\xff"  # the type of an event that is not used
+    Recording({}, [bytes(other)]).write_dat("trace.dat", lean=True, named=Recording({}, [
+        idle_page((1, 1), (1.1, EXIT), (1.2, 1)) + idle_page((1.4, EXIT), follows_loss=True)]))
+    powerprof("-import", "trace.dat", "-r", "result")
+    assert seconds_by_state() == {"state1": 0.1, "(busy)": 0.2, "(unknown)": 0.2}
 
 
 def test_a_name_that_looks_like_fields_stays_a_name():
@@ -201,6 +237,7 @@ def test_a_cut_off_last_line_is_reported(end):
     (idle(1, 9000, 1), "line 1: there is a CPU 9000"), (idle(1, 0, 16), "idle state 16"),
     (NAP.replace(".", ""), "line 1: the time is in ticks"), (idle(1e12, 0), "out of range"),
     (gzip.compress(NAP.encode())[:-20], "unexpected end of file"),
+    (atrace_z(NAP)[:-20], "unexpected end of file"), (atrace_z(NAP)[:-1] + b"?", "data check"),
     (proto({1: android_packets()[:2]}) + b"\x0b" * 40, "byte 64: no packet starts here"),
     (proto({1: [android_packets()[0], {1: {2: b"\x08"}}]}), "byte 28: the packet that starts"),
     (b"\x0a\xff\xff\xff\x7f" + bytes(99), "over the limit of 33554432"),
@@ -255,6 +292,23 @@ def test_perfetto_counts_its_losses_once():
                         {34: {1: 2, 2: {1: 0, 3: 25}}}]}))
     assert summary("result")["lost_records"] == 20
     assert seconds_by_state(0)["(unknown)"] == 1
+
+
+def test_packets_that_perfetto_dropped_leave_their_time_unknown():
+    def idles(dropped, *changes):
+        return {10: 2, 42: dropped, 1: {1: 0, 2: [{1: time * 10**9, 2: 0, 13: {1: state, 2: 0}}
+                                                  for time, state in changes]}}
+
+    imported(proto({1: [idles(1, (1, 1), (2, EXIT), (3, 1)), {10: 3, 42: 1},
+                        idles(1, (7, EXIT), (8, 1))]}))
+    assert seconds_by_state() == {"state1": 1, "(busy)": 2, "(unknown)": 4}
+    assert summary("result")["lost_records"] == 1
+
+
+def test_two_readings_of_a_rail_at_one_time_lose_no_energy():
+    imported(proto({1: {40: {2: [{1: 0, 2: ms, 3: joules * 10**6}
+                                 for ms, joules in ((1000, 5), (2000, 6), (2000, 7), (3000, 9))]}}}))
+    assert summary("result")["energy_j"] == approx(4)
 
 
 def comparable(name, result, group, *columns):

@@ -149,6 +149,14 @@ def test_the_tracepoints_of_one_program_are_not_taken_for_the_machines():
     assert "record with -a" in powerprof("-import", "perf.data", check=False).stderr
 
 
+def test_tracepoints_that_perf_only_sampled_are_not_taken_for_all():
+    mount_tracefs_privately()
+    for option, result in (("-F", "sampled"), ("-c", "whole")):
+        run(*PERF, "-B", "-a", option, 999, "-e", "sched:sched_switch", PLANT, "pingpong", 9, 0, 0)
+        done = powerprof("-import", "perf.data", "-r", result, check=False)
+        assert ("perf took only some" in done.stderr) == bool(done.returncode) == (option == "-F")
+
+
 def test_perfs_losses_are_counted_once():
     mount_tracefs_privately()
     run(*PERF, "-B", "-a", "-m", "1", "-e", "sched:sched_switch,sched:sched_waking", PLANT,

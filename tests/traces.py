@@ -8,12 +8,15 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from peers import TRACEFS, mount_tracefs_privately
 from product import run
 
 PAGE = 4096
 EXIT = 4294967295
+# The second says that the clock's name follows the places of the CPUs' pages.
+BUFFER_OPTION, CLOCK_OPTION = 3, 4
 EVENTS = """power/cpu_idle sched/sched_switch sched/sched_waking sched/sched_wakeup_new
     sched/sched_wake_idle_without_ipi irq/irq_handler_entry irq/irq_handler_exit irq/softirq_entry
     irq/softirq_exit timer/hrtimer_expire_entry timer/hrtimer_expire_exit timer/timer_expire_entry
@@ -34,27 +37,38 @@ class Recording:
     texts: dict[str, str]
     pages: list[bytes]
 
-    def write_dat(self, path: str, copies: int = 1, step_ns: int = 0, lean: bool = False) -> None:
+    def write_dat(self, path: str, copies: int = 1, step_ns: int = 0, lean: bool = False,
+                  named: "Recording | None" = None) -> None:
         """As trace-cmd.dat.v6(5) has it: trace-cmd itself resets global settings as it records.
 
-        A lean one has no symbols, and only the formats that it needs.
+        A lean one has no symbols, and only the formats that it needs. `named` is an instance.
         """
-        head = dat_head(lean) + struct.pack("<I", len(self.pages))
-        # The one option says that the clock's name follows the places of the CPUs' pages.
-        head += b"options  \0" + struct.pack("<HIH", 4, 0, 0) + b"flyrecord\0"
-        offset = start = -(-(len(head) + 16 * len(self.pages) + 32) // PAGE) * PAGE
+        with open(path, "wb") as file:
+            file.write(dat_head(lean) + struct.pack("<I", len(self.pages)) + b"options  \0")
+            option = file.tell()
+            file.write(struct.pack("<HIQ2s", BUFFER_OPTION, 10, 0, b"b") if named else b"")
+            file.write(struct.pack("<HIH", CLOCK_OPTION, 0, 0))
+            self.write_buffer(file, copies, step_ns)
+            if named:
+                start = file.tell()
+                named.write_buffer(file, 1, 0)
+                file.seek(option + 6)
+                file.write(struct.pack("<Q", start))
+
+    def write_buffer(self, file: BinaryIO, copies: int, step_ns: int) -> None:
+        head = b"flyrecord\0"
+        offset = start = -(-(file.tell() + 16 * len(self.pages) + 42) // PAGE) * PAGE
         for pages in self.pages:
             head += struct.pack("<QQ", offset, copies * len(pages))
             offset += copies * len(pages)
-        with open(path, "wb") as file:
-            file.write((head + sized("Q", b"[local]")).ljust(start, b"\0"))
-            for pages in self.pages:
-                copy = bytearray(pages)
-                for _ in range(copies):
-                    file.write(copy)
-                    for at in range(0, len(copy), PAGE):
-                        time, = struct.unpack_from("<Q", copy, at)
-                        struct.pack_into("<Q", copy, at, time + step_ns)
+        file.write((head + sized("Q", b"[local]")).ljust(start - file.tell(), b"\0"))
+        for pages in self.pages:
+            copy = bytearray(pages)
+            for _ in range(copies):
+                file.write(copy)
+                for at in range(0, len(copy), PAGE):
+                    time, = struct.unpack_from("<Q", copy, at)
+                    struct.pack_into("<Q", copy, at, time + step_ns)
 
 
 def dat_head(lean: bool) -> bytes:
@@ -126,6 +140,28 @@ def switch(seconds: float, cpu: int, previous: tuple[str, int], following: tuple
     return line(seconds, cpu, "sched_switch: prev_comm=%s prev_pid=%d prev_prio=120 prev_state=S"
                 " ==> next_comm=%s next_pid=%d next_prio=120" % (*previous, *following),
                 "%s-%d" % previous)
+
+
+def idle_page(*changes: tuple[float, int], follows_loss: bool = False) -> bytes:
+    """Of CPU 0's ring buffer, as events/header_page has it. An event's time is a 27-bit step."""
+    kind = int(Path(TRACEFS, "events/power/cpu_idle/id").read_text())
+    times = [round(seconds * 1e9) for seconds, _ in changes]
+    events = b"".join(struct.pack("<IH6xII", (time - before) << 5 | 4, kind, state, 0)
+                      for before, time, (_, state) in zip([times[0], *times], times, changes))
+    return (struct.pack("<QQ", times[0], len(events) | follows_loss << 31)
+            + events).ljust(PAGE, b"\0")
+
+
+def perf_pipe(chains: Sequence[Sequence[int]]) -> bytes:
+    """A sample of cpu-clock in the kernel for each chain; see perf_event_open(2)."""
+    def entry(kind: int, body: bytes) -> bytes:
+        return struct.pack("<IHH", kind, 1, 8 + len(body)) + body
+
+    time_and_chain = 0x24
+    attr = struct.pack("<IIQQQ", 1, 64, 0, 10**6, time_and_chain).ljust(64, b"\0")
+    return b"PERFILE2" + struct.pack("<Q", 16) + entry(64, attr) + b"".join(
+        entry(9, struct.pack(f"<{len(chain) + 2}Q", time, len(chain), *chain))
+        for time, chain in enumerate(chains, 1))
 
 
 def varint(value: int) -> bytes:

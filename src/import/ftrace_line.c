@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- *     bash-1314    [000] d.h2. 11864.996216: sched_waking: ...	tracefs
- *     bash-1314    (   1314) [000] d.h2 11864.996216: sched_waking: ...	with record-tgid;
- * atrace top:  bash-1314  [000] 11864.996216123: sched_waking:   ...	trace-cmd report -t, an
- * instance bash-1314    0d.h2. 11864.996216: sched_waking:   ...	trace-cmd report -l
- *     bash-1314      0d.h2. 11864996216us!: sched_waking: ...	latency-format
+ *     bash-1314    [000] d.h2. 11864.996216: sched_waking: ...		tracefs
+ *     bash-1314    (   1314) [000] d.h2 11864.996216: sched_waking: ...	atrace
+ * top:  bash-1314  [000] 11864.996216123: sched_waking:   ...		trace-cmd report -t
+ *     bash-1314    0d.h2. 11864.996216: sched_waking:   ...		trace-cmd report -l
+ *     bash-1314      0d.h2. 11864996216us!: sched_waking: ...		latency-format
  */
 #include "import/ftrace_line.h"
 
@@ -13,7 +13,6 @@
 /* How far into a line its CPU can be: after an instance's name, a thread's and two numbers. */
 #define MAX_LEAD_BYTES 320
 #define NS_DIGITS 9
-#define CONTEXT_FLAG 2
 
 static bool is_digit(char c)
 {
@@ -74,17 +73,26 @@ static bool read_task(struct bytes task, struct line *line, struct hit *hit)
 	return true;
 }
 
+/* In a hard interrupt, a soft one or an NMI. Capitals are for one inside another. */
+static bool is_context_flag(char flag)
+{
+	return (flag | 0x20) == 'h' || flag == 's' || (flag | 0x20) == 'z';
+}
+
+/* The context is the third, or the fourth in kernels with a flag for lazy preemption. */
 static void read_flags(struct bytes *rest, struct hit *hit)
 {
 	const char *flags = rest->at;
 
 	hit->context = CONTEXT_UNKNOWN;
-	if (rest->at == rest->end || is_digit(*flags))
+	if (rest->at == rest->end || (*flags != '.' && *flags < 'A'))
 		return;
 	while (rest->at < rest->end && *rest->at != ' ')
 		rest->at++;
-	if (rest->at - flags > CONTEXT_FLAG)
-		hit->context = flags[CONTEXT_FLAG] == '.' ? CONTEXT_TASK : CONTEXT_INTERRUPT;
+	if (rest->at - flags > 3)
+		hit->context = is_context_flag(flags[2]) || is_context_flag(flags[3])
+				       ? CONTEXT_INTERRUPT
+				       : CONTEXT_TASK;
 	skip_spaces(rest);
 }
 

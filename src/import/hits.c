@@ -8,10 +8,10 @@
 #define STATE_EXITED 0x30
 
 #define POWER_FIELDS { "state", "cpu_id" }, .patterns = { "state=%0 cpu_id=%1" }
-#define WAKE_FIELDS                                                                     \
-	{ "pid" }, { "comm" },                                                          \
-		.patterns = { "comm=%A pid=%0 prio=%_ target_cpu=", "%A:%0 [%_] CPU:",  \
-			      "comm=%A pid=%0 prio=%_ success=", "%A:%0 [%_] success=", \
+#define WAKE_FIELDS                                                                    \
+	{ "pid" }, { "comm" },                                                         \
+		.patterns = { "comm=%A pid=%0 prio=%_ target_cpu=", "%A:%0 [%_] CPU:", \
+			      "comm=%A pid=%0 prio=%_ success=", "%A:%0 [%_]%?CPU:",   \
 			      "comm=%A pid=%0 " }
 /* trace-cmd prints a callback last, with an offset. */
 #define TIMER_FIELDS             \

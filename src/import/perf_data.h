@@ -24,6 +24,7 @@ struct perf {
 	bool is_per_task; /* and not of whole CPUs */
 	bool has_chains;
 	double period_sum;
+	const char *why_left_out;
 	uint64_t id_count, sample_count, left_out_tracepoints;
 	/* Since Linux 6.0, perf adds up at the end what the kernel has reported lost already. */
 	uint64_t lost_in_rings, lost_in_sum;

@@ -130,10 +130,7 @@ void perf_describe_events(struct perf *perf)
 		draft_info(draft, "wake_stacks", bytes_of("system"));
 	if (perf->left_out_tracepoints)
 		draft_note(draft, "%" PRIu64 " hits of tracepoints are left out, as %s.",
-			   perf->left_out_tracepoints,
-			   perf->code->layouts.has_formats
-				   ? "they are not those of whole CPUs: record with -a"
-				   : "the file lacks their formats");
+			   perf->left_out_tracepoints, perf->why_left_out);
 	if (draft->options->sample_event && !perf->sample_count)
 		draft_fail(draft, "-sample-event: it has no samples of %s, only of: %s",
 			   draft->options->sample_event, others ?: "nothing");

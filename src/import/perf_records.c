@@ -111,13 +111,28 @@ static void take_code_sample(struct perf *perf, const struct sample *sample, uin
 			    sample->chain, sample->ip, mode_of(misc));
 }
 
+/* Why the hits of a tracepoint cannot be taken for all that the CPUs had; or NULL. */
+static const char *why_left_out(const struct perf *perf, const struct perf_event_attr *attr)
+{
+	if (!perf->code->layouts.has_formats)
+		return "the file lacks their formats";
+	if (perf->is_per_task || !(attr->sample_type & PERF_SAMPLE_CPU))
+		return "they are not those of whole CPUs: record with -a";
+	/* If samples have their period, the kernel takes one at every hit, whatever -c says. */
+	if (attr->freq || (attr->sample_period > 1 && !(attr->sample_type & PERF_SAMPLE_PERIOD)))
+		return "perf took only some: in place of -F, give the other events a rate, as in "
+		       "-e cycles/freq=999/";
+	return NULL;
+}
+
 static void take_tracepoint(struct perf *perf, const struct sample *sample)
 {
+	const char *why = why_left_out(perf, &sample->event->attr);
 	struct hit hit = { .time = sample->time, .cpu = sample->cpu };
 	struct draft *draft = perf->draft;
 
-	if (perf->is_per_task || !perf->code->layouts.has_formats ||
-	    !(sample->event->attr.sample_type & PERF_SAMPLE_CPU)) {
+	if (why) {
+		perf->why_left_out = why;
 		perf->left_out_tracepoints++;
 		return;
 	}

@@ -186,7 +186,8 @@ static uint32_t site_of_frame(struct replay *replay, const struct event *frame)
 	struct draft *draft = replay->draft;
 
 	if (frame->context == CODE_USER)
-		return user_site(replay, *space_of(draft->code, draft_thread(draft, frame->tid)->pid),
+		return user_site(replay,
+				 *space_of(draft->code, draft_thread(draft, frame->tid)->pid),
 				 frame->value);
 	if (frame->context == CODE_KERNEL)
 		return kernel_site(replay, frame->value);

@@ -17,6 +17,7 @@ enum {
 	PACKET_FTRACE_STATS = 34,
 	PACKET_BATTERY = 38,
 	PACKET_POWER_RAILS = 40,
+	PACKET_PREVIOUS_DROPPED = 42,
 	PACKET_DEFLATED_PACKETS = 50,
 	PACKET_MACHINE_ID = 98,
 	PACKET_ZSTD_PACKETS = 133,
@@ -220,6 +221,7 @@ static void read_payload(struct perfetto *perfetto, const struct field *field, b
 {
 	switch (field->number) {
 	case PERFETTO_PACKET_FTRACE_EVENTS:
+		pairs_intern(&perfetto->tracers, perfetto->sequence, 0);
 		perfetto_read_bundle(perfetto, field->bytes);
 		break;
 	case PERFETTO_PACKET_PROCESS_TREE:
@@ -259,10 +261,20 @@ static void read_payload(struct perfetto *perfetto, const struct field *field, b
 	}
 }
 
+/* Perfetto's own buffers ran over. A sequence's first packet says so too, though nothing is lost.
+ */
+static void take_drop(struct perfetto *perfetto)
+{
+	if (!pairs_find(&perfetto->tracers, perfetto->sequence, 0))
+		return;
+	for (unsigned int cpu = 0; cpu < perfetto->draft->cpu_end; cpu++)
+		draft_lost(perfetto->draft, cpu, !cpu);
+}
+
 static void read_packet(struct perfetto *perfetto, struct bytes packet, bool was_packed)
 {
 	struct bytes interned = { 0 };
-	uint64_t machine = 0;
+	uint64_t machine = 0, dropped = 0;
 
 	/* These may come after the payload that needs them. */
 	perfetto->time = perfetto->sequence = 0;
@@ -275,11 +287,15 @@ static void read_packet(struct perfetto *perfetto, struct bytes packet, bool was
 			interned = field.bytes;
 		else if (field.number == PACKET_MACHINE_ID)
 			machine = field.value;
+		else if (field.number == PACKET_PREVIOUS_DROPPED)
+			dropped = field.value;
 	}
 	if (machine) {
 		perfetto->other_machines++;
 		return;
 	}
+	if (dropped)
+		take_drop(perfetto);
 	read_symbols(perfetto, interned);
 	for_each_field(field, packet, &perfetto->malformed)
 		if (field.bytes.at)
@@ -331,6 +347,7 @@ static void read_trace(struct draft *draft)
 			   perfetto.other_machines);
 	perfetto_choose_total(&perfetto);
 	pairs_release(&perfetto.symbols);
+	pairs_release(&perfetto.tracers);
 	pairs_release(&perfetto.meters);
 	pairs_release(&perfetto.rails);
 	pairs_release(&perfetto.tracks);

@@ -14,6 +14,7 @@ struct perfetto {
 	bool malformed;
 	uint64_t time, sequence; /* of the packet */
 	struct pairs symbols;	 /* by number and sequence: the name */
+	struct pairs tracers;	 /* the sequences that have had bundles */
 	struct pairs meters;	 /* by name: its place in the draft, plus 1 */
 	struct pairs rails;	 /* by index: the name */
 	struct pairs tracks;	 /* by uuid: its place in "own_tracks", plus 1 */

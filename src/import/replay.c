@@ -23,6 +23,9 @@ static void take_reading(struct replay *replay, const struct event *event, uint6
 				    .sample.id = event->tid };
 	bool is_level = meter->reading == READING_LEVEL;
 
+	/* A sum's step in no time is left for the next reading. */
+	if (meter->reading == READING_SUM && time == meter->time)
+		return;
 	if (meter->reading == READING_SUM)
 		amount = value - meter->value;
 	else if (meter->reading == READING_STEP)

@@ -156,8 +156,10 @@ static void read_cpu(struct dat *dat, int buffer, int cpu)
 	struct tep_record *record = tracecmd_read_cpu_first(dat->handle, cpu);
 	struct draft *draft = dat->draft;
 	struct tep_record kept = record ? *record : (struct tep_record){ 0 };
-	uint64_t count = 0, offset = 0;
+	uint64_t count = 0, offset = 0, last_elsewhere = draft->cpus[cpu].last;
 
+	/* A loss begins at the last event of this buffer, and those of others may be later. */
+	draft->cpus[cpu].last = 0;
 	if (record && list_has("counter,uptime,x86-tsc,ppc-tb", clock ?: ""))
 		draft_fail(draft,
 			   "its clock, %s, counts ticks of unknown length; record with -C local, "
@@ -173,6 +175,7 @@ static void read_cpu(struct dat *dat, int buffer, int cpu)
 		    (dat->resident > RESIDENT_BYTES && !reopen(dat, buffer, offset)))
 			break;
 	}
+	draft->cpus[cpu].last = MAX(draft->cpus[cpu].last, last_elsewhere);
 	if (count && !draft->error && has_more(dat->handle, cpu, offset, dat->page_size))
 		draft_fail(draft, "the page after it is damaged");
 	draft_locate(draft, "event", count);
@@ -216,7 +219,7 @@ static uint32_t page_size_in(struct bytes head)
 	return is_big_endian ? be32toh(bytes_u32(&head)) : le32toh(bytes_u32(&head));
 }
 
-/* If it cannot, the library prints why. Closing the handle would then crash it. */
+/* If it cannot, the library prints why. */
 static bool find_events(struct dat *dat)
 {
 	AUTO_CLOSE int out = dup(STDOUT_FILENO), said = memfd_create("said", MFD_CLOEXEC);
@@ -228,6 +231,9 @@ static bool find_events(struct dat *dat)
 	status = tracecmd_init_data(dat->top);
 	fflush(stdout);
 	dup2(out, STDOUT_FILENO);
+	/* tracecmd_close() would crash on the lists of the CPUs that were never set up. */
+	if (status < 0)
+		dat->top = NULL;
 	if (status > 0)
 		return draft_fail(dat->draft, "it holds a latency tracer's text: import what "
 					      "trace-cmd report prints");
@@ -257,8 +263,8 @@ static void read_dat(struct draft *draft)
 			   draft->input.size);
 	} else if (find_events(&dat)) {
 		read_buffers(&dat);
-		tracecmd_close(dat.top);
 	}
+	tracecmd_close(dat.top);
 	layouts_release(&dat.layouts);
 }
 
