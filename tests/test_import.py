@@ -167,8 +167,8 @@ def test_wakeups_are_read_as_any_trace_cmd_prints_them(words):
 
 
 def test_a_power_log_with_two_times_in_a_row_is_no_trace():
-    imported("start,end,power_w\n", *(f"2024-03-01 10:00:0{second},2024-03-01 10:00:0{second + 1},5\n"
-                                      for second in range(3)))
+    day = "2024-03-01 10:00"
+    imported("start,end,power_w\n", *(f"{day}:0{at},{day}:0{at + 1},5\n" for at in range(3)))
     assert summary("result")["energy_j"] == approx(10)
 
 
@@ -233,6 +233,7 @@ def test_a_cut_off_last_line_is_reported(end):
     ("", "empty"), ("just words\n" * 3, "format"), ("# tracer: nop\n", "has no cpu_idle"),
     (NAP + line(3, 0, "cpu_idle: state=x cpu_id=0") + NAP, "line 5: cpu_idle is not followed by"),
     (NAP + "\0" * 4096 + NAP, "line 5: this is no text"),
+    (NAP.replace("\n", "\r"), "carriage returns alone"),
     (NAP + "x" * 2_000_000 + "\n", "line 5: it is over the limit of 1048576 bytes"),
     (idle(1, 9000, 1), "line 1: there is a CPU 9000"), (idle(1, 0, 16), "idle state 16"),
     (NAP.replace(".", ""), "line 1: the time is in ticks"), (idle(1e12, 0), "out of range"),
@@ -306,8 +307,8 @@ def test_packets_that_perfetto_dropped_leave_their_time_unknown():
 
 
 def test_two_readings_of_a_rail_at_one_time_lose_no_energy():
-    imported(proto({1: {40: {2: [{1: 0, 2: ms, 3: joules * 10**6}
-                                 for ms, joules in ((1000, 5), (2000, 6), (2000, 7), (3000, 9))]}}}))
+    readings = (1000, 5), (2000, 6), (2000, 7), (3000, 9)
+    imported(proto({1: {40: {2: [{1: 0, 2: ms, 3: joules * 10**6} for ms, joules in readings]}}}))
     assert summary("result")["energy_j"] == approx(4)
 
 

@@ -259,6 +259,14 @@ static void take_lines(struct text_reader *reader)
 	}
 }
 
+static void take_last_line(struct text_reader *reader, struct bytes text)
+{
+	take_line(reader, text, false);
+	if (reader->line_number == 1 && bytes_size(bytes_before(text, '\r')) + 2 < bytes_size(text))
+		draft_fail(reader->draft,
+			   "lines end in carriage returns alone; mac2unix mends that");
+}
+
 static void prepare(struct text_reader *reader)
 {
 	for (int id = TRACEPOINT_COUNT; id--;) {
@@ -304,7 +312,7 @@ static void read_text(struct draft *draft)
 		take_lines(reader);
 	while (!draft->error && input_refill(input, bytes_size(input->held) + 1));
 	if (!draft->error && bytes_size(input->held))
-		take_line(reader, bytes_take(&input->held, bytes_size(input->held)), false);
+		take_last_line(reader, bytes_take(&input->held, bytes_size(input->held)));
 	draft_locate(draft, "line", reader->line_number);
 	conclude(reader);
 }
