@@ -3,11 +3,15 @@
 
 /* Above what a collector makes, also with inlined functions. */
 #define MAX_FRAMES 4096
+#define STACKS_PER_PAGE 32
 
-struct stack {
+/* A busy system has millions, numbered one after the other, so they share their hash entries. */
+struct stack_page {
 	uint64_t key;
-	const struct stack *caller;
-	const struct site *site;
+	struct stack {
+		const struct stack *caller;
+		const struct site *site; /* NULL if there is no such stack */
+	} stacks[STACKS_PER_PAGE];
 	UT_hash_handle hh;
 };
 
@@ -46,19 +50,39 @@ static void add_site(struct code *code, const struct pp_record *record)
 	hash_add(code->sites, site);
 }
 
+static struct stack_page *page_of(const struct code *code, uint64_t id)
+{
+	uint64_t key = id / STACKS_PER_PAGE;
+	struct stack_page *page;
+
+	hash_find(code->stacks, &key, page);
+	return page;
+}
+
+static const struct stack *find_stack(const struct code *code, uint64_t id)
+{
+	const struct stack_page *page = page_of(code, id);
+	const struct stack *stack = page ? &page->stacks[id % STACKS_PER_PAGE] : NULL;
+
+	return stack && stack->site ? stack : NULL;
+}
+
 static void add_stack(struct code *code, const struct pp_record *record)
 {
-	struct stack *stack, *caller;
+	const struct stack *caller = find_stack(code, record->stack.caller);
+	struct stack_page *page = page_of(code, record->stack.id);
+	struct stack *stack;
 	struct site *site;
 
-	hash_find(code->stacks, &record->stack.id, stack);
-	hash_find(code->stacks, &record->stack.caller, caller);
+	if (!page) {
+		page = xcalloc(1, sizeof(*page));
+		page->key = record->stack.id / STACKS_PER_PAGE;
+		hash_add(code->stacks, page);
+	}
+	stack = &page->stacks[record->stack.id % STACKS_PER_PAGE];
 	hash_find(code->sites, &record->stack.site, site);
-	if (stack || !site)
-		return;
-	stack = xcalloc(1, sizeof(*stack));
-	*stack = (struct stack){ .key = record->stack.id, .caller = caller, .site = site };
-	hash_add(code->stacks, stack);
+	if (!stack->site)
+		*stack = (struct stack){ caller, site };
 }
 
 void code_add(struct code *code, const struct pp_record *record)
@@ -128,12 +152,10 @@ static void add_frames(const struct site *site, struct frame **frames, size_t *c
 size_t code_frames(const struct code *code, uint32_t stack, struct frame **frames)
 {
 	static const struct site lost = { .name = "(lost to damage)" };
-	const struct stack *node;
-	uint64_t id = stack;
+	const struct stack *node = find_stack(code, stack);
 	size_t count = 0;
 
 	*frames = NULL;
-	hash_find(code->stacks, &id, node);
 	if (stack && !node)
 		add_frames(&lost, frames, &count);
 	for (; node && count < MAX_FRAMES; node = node->caller)

@@ -36,7 +36,7 @@ struct site {
 struct code {
 	struct module *modules;
 	struct site *sites;
-	struct stack *stacks;
+	struct stack_page *stacks;
 	size_t named_sites; /* how many there were when it was last finalized, on disk or in memory
 			     */
 };
