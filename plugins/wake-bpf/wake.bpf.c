@@ -15,6 +15,7 @@
 char licence[] SEC("license") = "GPL";
 
 #define MAX_PID_LEVEL 32
+#define BATCH_CELLS 64
 
 /* The reader sets these before loading. */
 const volatile __u32 ring_cells = 1;
@@ -56,14 +57,42 @@ REDUCER_INLINE __u64 reducer_now(struct pp_reducer *cpu)
 	return bpf_ktime_get_ns();
 }
 
-REDUCER_INLINE struct pp_event *reducer_reserve(struct pp_reducer *cpu)
+/* The cell that is "ahead" of the next one to be written, if the reader is done with it. */
+static __always_inline struct pp_event *free_cell(struct shared_cpu *ring, __u32 ahead)
 {
-	struct shared_cpu *ring = (struct shared_cpu *)cpu;
-	__u32 cell = ring->first_cell + (ring->head & (ring_cells - 1));
+	__u32 place = ring->head + ahead, cell = ring->first_cell + (place & (ring_cells - 1));
 
-	if (RARELY(ring->head - *(volatile __u32 *)&ring->tail >= ring_cells))
+	if (RARELY(place - *(volatile __u32 *)&ring->tail >= ring_cells))
 		return NULL;
 	return bpf_map_lookup_elem(&cells, &cell);
+}
+
+REDUCER_INLINE struct pp_event *reducer_reserve(struct pp_reducer *cpu)
+{
+	return free_cell((struct shared_cpu *)cpu, 0);
+}
+
+/*
+ * The reader's CPU has the cells in its cache, and the scheduler's next lock waits for each to be
+ * taken back. Many at once take little longer than one. Global, so that it is verified once.
+ */
+__noinline int begin_batch(void)
+{
+	struct shared_cpu *ring = (struct shared_cpu *)cpu_state(bpf_get_smp_processor_id());
+
+	if (!ring)
+		return 0;
+	for (__u32 i = 0; i < BATCH_CELLS; i++) {
+		struct pp_event *cell = free_cell(ring, i);
+
+		if (!cell)
+			break;
+		cell->start = 0;
+	}
+	/* By a message too short to be about a task. */
+	if (ring_calls_reader(ring, ring_cells))
+		bpf_ringbuf_output(&messages, &ring->rung, sizeof(ring->rung), BPF_RB_FORCE_WAKEUP);
+	return 0;
 }
 
 REDUCER_INLINE void reducer_commit(struct pp_reducer *cpu)
@@ -71,9 +100,8 @@ REDUCER_INLINE void reducer_commit(struct pp_reducer *cpu)
 	struct shared_cpu *ring = (struct shared_cpu *)cpu;
 
 	reducer_advance(&ring->head);
-	/* By a message too short to be about a task. */
-	if (RARELY(ring_calls_reader(ring, ring_cells)))
-		bpf_ringbuf_output(&messages, &ring->rung, sizeof(ring->rung), BPF_RB_FORCE_WAKEUP);
+	if (RARELY(ring->head % BATCH_CELLS == 0))
+		begin_batch();
 }
 
 REDUCER_INLINE struct pp_waker *reducer_slot(struct pp_reducer *cpu, __u32 tid)
@@ -157,15 +185,19 @@ static __always_inline void send_message(void *message, bool urgent)
 	bpf_ringbuf_submit(message, urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
-static __always_inline void introduce(struct task_struct *task)
+/* Out of line, so that the usual path stays short. */
+static __noinline void describe(struct task_struct *task)
 {
-	struct task_message *message;
+	struct task_message *message = begin_message(task, sizeof(*message));
 
-	if (!RARELY(!is_described(task->pid)))
-		return;
-	message = begin_message(task, sizeof(*message));
 	if (message)
 		send_message(message, false);
+}
+
+static __always_inline void introduce(struct task_struct *task)
+{
+	if (RARELY(!is_described(task->pid)))
+		describe(task);
 }
 
 static __always_inline int count_lost_message(void)
