@@ -8,6 +8,8 @@ import pytest
 
 import product
 
+RETRIED = "retried"
+
 # The tests run under sudo for other users, and powerprof would hand the apps back to them.
 for variable in ("SUDO_UID", "SUDO_GID"):
     os.environ.pop(variable, None)
@@ -25,6 +27,21 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.nodeid in failed:
                 item.add_marker("alone")
+                item.user_properties.append((RETRIED, "it failed in the first pass"))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item):
+    product.failed_tries.clear()
+    yield
+    item.user_properties += [(RETRIED, why) for why in product.failed_tries]
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A second try can hide a fault that comes and goes. .ci/run repeats these lines."""
+    for report in terminalreporter.stats.get("passed", []):
+        if reasons := [why for name, why in report.user_properties if name == RETRIED]:
+            terminalreporter.line(f"Passed only on a later try: {report.nodeid} ({reasons[-1]})")
 
 
 @pytest.fixture(autouse=True)

@@ -22,6 +22,9 @@ SHARED_DATA = SOURCE.parent / "shared/data"
 
 Row = dict[str, Any]
 
+# Why the test that is running has had to try again.
+failed_tries: list[str] = []
+
 
 def run(*command: object, check: bool = True, **options: Any) -> subprocess.CompletedProcess[str]:
     options.setdefault("timeout", 120)
@@ -79,9 +82,10 @@ def on_a_quiet_machine(test: Callable[..., None]) -> Callable[..., None]:
             try:
                 with contextlib.chdir(tempfile.mkdtemp(dir=".")):
                     return test(*arguments, **fixtures)
-            except AssertionError:
+            except AssertionError as error:
                 if not left:
                     raise
+                failed_tries.append(str(error).partition("\n")[0][:200])
     return tried
 
 
