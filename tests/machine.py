@@ -88,9 +88,13 @@ class Machine:
 
     def collect(self, *steps: str | Files, types: str = "energy", options: Sequence[object] = (),
                 before: str = "") -> Row:
-        """Runs shell commands, or dicts of files to change, with a reading between each two."""
+        """Runs shell commands, or dicts of files to change, each between two readings.
+
+        Those at the run's edges would not do: when one is late, a part of its rise falls outside.
+        """
         mark = f"{POWERPROF} -command mark -r result;"
-        script = mark.join(f"{step};" if isinstance(step, str) else put(step) for step in steps)
+        script = mark + "".join((f"{step};" if isinstance(step, str) else put(step)) + mark
+                                for step in steps)
         self.powerprof("-collect", types, "-r", "result", *options, "--", "sh", "-ec", script,
                        before=before)
         return summary("result")
