@@ -14,7 +14,7 @@ from typing import Any
 
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("POWERPROF_BUILD", SOURCE / "build"))
-PREFIX = BUILD / "prefix"
+PREFIX = Path(os.environ.get("POWERPROF_PREFIX", BUILD / "prefix"))
 POWERPROF = PREFIX / "bin/powerprof"
 PLANT = BUILD / "tests/plant"
 SYNTHESIZE = BUILD / "tests/synthesize"

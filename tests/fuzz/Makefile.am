@@ -5,10 +5,10 @@ FUZZERS = tests/fuzz/chunk tests/fuzz/control tests/fuzz/import tests/fuzz/optio
 	tests/fuzz/recording tests/fuzz/remote
 EXTRA_PROGRAMS = $(FUZZERS)
 CLEANFILES += $(FUZZERS)
-EXTRA_DIST += tests/results tests/fuzz/inputs \
+EXTRA_DIST += tests/results tests/fuzz/inputs tests/fuzz/leaks.txt \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/fuzz/*.py))
 
-HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
+HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h tests/fuzz/spares.c
 # The whole program, but for the main() that the harness has under another name.
 FUZZED = $(filter-out src/cli/main.o,$(powerprof_OBJECTS))
 FUZZ_LIBS = $(FUZZED) $(powerprof_LDADD)

@@ -4,10 +4,8 @@
 import os
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
-from .sanitized import OPTIONS, SANITIZED, TARGETS, build, fuzz
+from .sanitized import SANITIZED, TARGETS, build, fuzz
 
 # These have builds or machines of their own, or run the program where ASan cannot start.
 NOT_UNDER_SANITIZERS = ["apwr", "arm64", "boot", "fuzz", "install", "limits", "packages",
@@ -20,7 +18,8 @@ def fuzz_targets(arguments: list[str]) -> int:
         sys.exit(f"fuzz: the targets are {', '.join(TARGETS)}")
     build("fuzzers")
     for name in arguments or TARGETS:
-        done = fuzz(name, SANITIZED / "corpus" / name, f"-max_total_time={seconds}")
+        done = fuzz(name, SANITIZED / "corpus" / name, f"-max_total_time={seconds}",
+                    "-entropic_scale_per_exec_time=1")
         lines = done.stderr.splitlines()
         if done.returncode:
             print(f"{name}:", *(line for line in lines if " exec/s: " not in line), sep="\n")
@@ -30,22 +29,12 @@ def fuzz_targets(arguments: list[str]) -> int:
 
 
 def sanitize(arguments: list[str]) -> int:
-    """Findings go to files: a test may expect the program to fail, and would hide one."""
-    build("test-programs")
-    with tempfile.TemporaryDirectory() as logs:
-        os.chmod(logs, 0o1777)
-        options = {name: f"{value}:log_path={logs}/finding" for name, value in OPTIONS.items()}
-        # The stand-ins for hardware are preloaded.
-        options["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
-        status = subprocess.call(
-            [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-p", "fuzz.skips",
-             *arguments, *(f"--ignore=test_{name}.py" for name in NOT_UNDER_SANITIZERS)],
-            env={**os.environ, **options, "POWERPROF_BUILD": str(SANITIZED)})
-        findings = sorted(Path(logs).iterdir())
-        for finding in findings:
-            print(finding.read_text(errors="replace"))
-    print(f"{len(findings)} findings of the sanitizers")
-    return status or int(bool(findings))
+    """The tests' own programs stay plain: a leak checker in one would be measured with it."""
+    build()
+    return subprocess.call(
+        [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-p", "fuzz.plugin",
+         *arguments, *(f"--ignore=test_{name}.py" for name in NOT_UNDER_SANITIZERS)],
+        env={**os.environ, "POWERPROF_PREFIX": str(SANITIZED / "prefix")})
 
 
 if __name__ == "__main__":

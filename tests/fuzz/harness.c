@@ -41,6 +41,7 @@ int LLVMFuzzerInitialize(__attribute__((unused)) int *argc, __attribute__((unuse
 	REQUIRE(scratch && !chdir(scratch));
 	real_stdout = stdout;
 	real_stderr = stderr;
+	keep_large_blocks();
 	return 0;
 }
 

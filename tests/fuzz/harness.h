@@ -17,6 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned int seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
+void keep_large_blocks(void);
 void put_file(const char *path, const void *data, size_t size);
 
 /* Between these, the standard streams are kept. They must get nothing that drives a terminal. */

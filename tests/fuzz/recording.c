@@ -20,6 +20,7 @@
 /* Kinds that no file can hold stand for what is not a record. */
 #define WATERMARK 256
 #define DAMAGE 257
+#define FEW_OF_A_KIND 100
 
 struct script {
 	struct record_sink sink;
@@ -168,6 +169,17 @@ static void drop_records(struct script *script, size_t from, size_t count, uint3
 	script->count = MAX(kept, 1);
 }
 
+/* A real result has thousands of sleeps and runs, which take nearly all the time. */
+static void thin_out(struct script *script)
+{
+	size_t seen[DAMAGE + 1] = { 0 }, kept = 0;
+
+	for (size_t i = 0; i < script->count; i++)
+		if (seen[script->records[i].kind]++ < FEW_OF_A_KIND)
+			script->records[kept++] = script->records[i];
+	script->count = kept;
+}
+
 static void change_script(struct script *script)
 {
 	struct pp_record *record = any_record(script), other = *any_record(script);
@@ -202,6 +214,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 	memcpy(&choice, data + size - CHOICE_BYTES, CHOICE_BYTES);
 	choice = below(3) ? choice : (uint32_t)mrand48();
 	read_script(&script, data, size);
+	if (below(8))
+		thin_out(&script);
 	for (uint64_t changes = 1 + below(8); changes--;)
 		change_script(&script);
 	size = write_script(&script, data, room - CHOICE_BYTES);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An input is all that a target sends after its greeting. No connection is made. */
+/* An input is all that a target sends: up to its greeting, or after it. No connection is made. */
 #include "analysis/fold.h"
 #include "harness.h"
 #include "remote/client.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 
 static int open_sink(void)
@@ -11,7 +12,19 @@ static int open_sink(void)
 	return open("sink", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void hear_login(const uint8_t *data, size_t size)
+{
+	struct link link = { .address = &(struct address){ .login = "target" },
+			     .wire = { .in = -1, .out = -1, .closed = true } };
+
+	buffer_add(&link.wire.received, data, size);
+	capture_begin();
+	free(install_and_start(&link, (struct places){ 0 }, false));
+	capture_end();
+	wire_release(&link.wire);
+}
+
+static void take_packets(const uint8_t *data, size_t size)
 {
 	AUTO_CLOSE int fetched = open_sink();
 	struct pollfd ready[APP_STREAMS];
@@ -44,5 +57,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	buffer_release(&client.link.held);
 	buffer_release(&client.link.wire.unsent);
 	fold_release(&fold);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	/* No packet's type is a letter. */
+	if (size && isalpha(*data))
+		hear_login(data, size);
+	else
+		take_packets(data, size);
 	return 0;
 }

@@ -4,6 +4,7 @@
 import contextlib
 import functools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -23,8 +24,11 @@ CFLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=
           "-Werror=implicit-function-declaration "
           "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow")
 # The leak checker crashes on the thread-local storage of libraries that are loaded late.
-OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1", "LSAN_OPTIONS": "print_suppressions=0",
-           "ASAN_OPTIONS": "quarantine_size_mb=64:intercept_tls_get_addr=0"}
+# The tests' stand-ins for hardware are preloaded.
+OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1",
+           "LSAN_OPTIONS": f"print_suppressions=0:suppressions={SOURCE}/tests/fuzz/leaks.txt",
+           "ASAN_OPTIONS": "quarantine_size_mb=64:intercept_tls_get_addr=0:"
+                           "verify_asan_link_order=0"}
 
 
 @dataclass
@@ -32,7 +36,11 @@ class Target:
     program: str
     max_bytes: int
     quick_runs: int  # about a second's worth
+    sources: str  # patterns for the parser's files, below src/
     seeds: Callable[[], list[bytes]] = list  # beside those in inputs/
+
+    def files(self) -> list[Path]:
+        return [path for pattern in self.sources.split() for path in SOURCE.glob(f"src/{pattern}")]
 
 
 @functools.cache
@@ -41,33 +49,55 @@ def recorded_traces() -> dict[str, bytes]:
         return traces.seeds()
 
 
-def importer(max_bytes: int, *seeds: str) -> Target:
-    return Target("import", max_bytes, 200, lambda: [recorded_traces()[name] for name in seeds])
+def importer(max_bytes: int, sources: str, *seeds: str) -> Target:
+    return Target("import", max_bytes, 1000, sources,
+                  lambda: [recorded_traces()[name] for name in seeds])
+
+
+def documented_commands() -> list[bytes]:
+    pages = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md")), *sorted(SOURCE.glob("man/*"))]
+    text = b"".join(page.read_bytes() for page in pages).replace(b"\\-", b"-").replace(b"'", b"")
+    return [b"\n".join(line.split()) for line in re.findall(rb"powerprof (-[^#`|\n]*)", text)]
 
 
 TARGETS = {
-    "recording": Target("recording", 65536, 200, lambda: [
-        path.read_bytes() for path in sorted(RESULTS.glob("*/recording"))]),
-    "chunk": Target("chunk", 20000, 5000),
-    "options": Target("options", 512, 1000),
-    "control": Target("control", 4096, 100),
-    "remote": Target("remote", 8192, 1000),
-    "ftrace": importer(16384, "text", "page"),
-    "trace-dat": importer(65536, "dat"),
-    "perfetto": importer(4096, "perfetto", "deflated"),
-    "perf-data": importer(131072, "perf", "pipe", "all"),
-    "power-log": Target("import", 2048, 600, lambda: list(map(str.encode, SPELLINGS.values()))),
+    "recording": Target("recording", 65536, 200, "record/reader.c analysis/*.c report/**/*.c "
+                        "export/*.c advice/**/*.c", lambda: [
+                            path.read_bytes() for path in sorted(RESULTS.glob("*/recording"))]),
+    "chunk": Target("chunk", 20000, 5000, "record/decode.c"),
+    "options": Target("options", 512, 2000, "cli/*.c report/query.c", documented_commands),
+    "control": Target("control", 4096, 300, "collect/control.c collect/window.c"),
+    "remote": Target("remote", 8192, 5000, "remote/client.c remote/install.c", lambda: [
+        b"Welcome\n" + b"".join(b"@powerprof %s\n" % line for line in (
+            b"Linux", b"x86_64", b"", b"absent", b"ready", b"protocol 1, version 0"))]),
+    "ftrace": importer(16384, "import/ftrace_*.c import/hits.c import/pattern.c import/replay*.c",
+                       "text", "page"),
+    "trace-dat": importer(65536, "import/trace_dat.c import/layouts.c", "dat"),
+    "perfetto": importer(8192, "import/perfetto*.c", "perfetto", "deflated"),
+    "perf-data": importer(131072, "import/perf_*.c", "perf", "pipe", "all"),
+    "power-log": Target("import", 2048, 1000, "import/power_log/*.c",
+                        lambda: list(map(str.encode, SPELLINGS.values()))),
 }
 
 
-def build(goal: str) -> None:
+def build(*extras: str) -> None:
     SANITIZED.mkdir(exist_ok=True)
     if not (SANITIZED / "Makefile").exists():
         # The sanitizers' own functions are in the program, so a plugin lacks them until loaded.
         run(SOURCE / "configure", f"--prefix={SANITIZED}/prefix", "CC=clang", f"CFLAGS={CFLAGS}",
             "LDFLAGS=-Wl,-z,undefs", cwd=SANITIZED, timeout=None)
-    for goals in (["all"], ["install", goal]):
+    for goals in (["all"], ["install", *extras]):
         run("make", "-C", SANITIZED, f"-j{os.cpu_count()}", *goals, timeout=None)
+
+
+def dictionary(target: Target) -> str:
+    """The short strings in the parser's code."""
+    code = re.sub("#include.*", "", "".join(path.read_text() for path in target.files()))
+    words = {text[1:-1] for text in re.findall(r"""'(?:\\.|.)'|"(?:\\.|[^"\n])*\"""", code)}
+    if target.program == "options":
+        words |= {f"\n-{word}\n" for word in re.findall(r'{ "([a-z-]+)",', code)}
+    return "".join('"%s"\n' % "".join(f"\\x{byte:02x}" for byte in word.encode())
+                   for word in sorted(words) if 1 < len(word) < 40)
 
 
 def fuzz(name: str, corpus: Path, *options: str) -> "subprocess.CompletedProcess[str]":
@@ -79,9 +109,14 @@ def fuzz(name: str, corpus: Path, *options: str) -> "subprocess.CompletedProcess
         (corpus / f"seed-{number}").write_bytes(seed)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         shutil.copytree(RESULTS / "all", Path(scratch, "result"))
-        return run(SANITIZED / "tests/fuzz" / target.program, corpus.resolve(),
+        Path(scratch, "words").write_text(dictionary(target))
+        # All of the kernel's symbols would take a hundred times as long as the rest of a run.
+        few_symbols = 'head -99 /proc/kallsyms >few; mount --bind few /proc/kallsyms; exec "$@"'
+        # Leaks are looked for once, at the end.
+        return run("unshare", "-mn", "sh", "-ec", few_symbols, "-",
+                   SANITIZED / "tests/fuzz" / target.program, corpus.resolve(),
                    f"-artifact_prefix={corpus.resolve()}-", f"-max_len={target.max_bytes}",
-                   "-timeout=30", "-rss_limit_mb=2048", *options, check=False, timeout=None,
-                   stdin=subprocess.DEVNULL,
-                   env={**os.environ, **OPTIONS, "FUZZ_SCRATCH": scratch,
-                        "TMPDIR": scratch})
+                   "-dict=words", "-detect_leaks=0", "-print_funcs=0", "-timeout=30",
+                   "-rss_limit_mb=2048", *options,
+                   check=False, timeout=None, stdin=subprocess.DEVNULL, cwd=scratch,
+                   env={**os.environ, **OPTIONS, "FUZZ_SCRATCH": scratch, "TMPDIR": scratch})
