@@ -90,6 +90,8 @@ def test_a_failure_stops_it_and_is_named():
     no_meter = powerprof("-compare", "touch ran", "touch ran", "-subtract-idle", check=False)
     assert missing.returncode == 127 and no_meter.returncode and "energy" in no_meter.stderr
     assert sorted(os.listdir()) == ["count", "r000"]
+    assert "in quotes" in powerprof("-compare", "sleep", 1, "sleep", 2, check=False).stderr
+    assert "needs ./" in powerprof("-compare", "absent", "absent", check=False).stderr
 
 
 @pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from crafted import (EDGE, INFO, MARK, NOTE, SAMPLE, SECOND, SLEEP, STACK_USE, SUSPEND, Record,
-                     header, pack, payload, varint, write_result)
+from crafted import (COUNTER, EDGE, FREQUENCY, INFO, MARK, NOTE, ONE, SAMPLE, SECOND, SLEEP,
+                     STACK_USE, SUSPEND, Record, header, pack, payload, varint, write_result)
 from product import SOURCE, powerprof, report, summary
 
 CAPS = {resource.RLIMIT_AS: 600 << 20, resource.RLIMIT_CPU: 5, resource.RLIMIT_FSIZE: 50 << 20}
@@ -86,6 +86,21 @@ def test_many_threads_and_many_losses_cost_their_sum_and_not_their_product():
     write_result("result", [payload(Record(STACK_USE, (tid, 0, 1)) for tid in range(1, 30_000)),
                             payload([Record(STACK_USE)] * 100_000)])
     assert capped("-report", "wakeups").returncode == 0
+
+
+@pytest.mark.parametrize("reading", [
+    lambda end: Record(SAMPLE, (0, 50), end=end), lambda end: Record(FREQUENCY, (1000,), end=end),
+    lambda end: Record(SAMPLE, (1, 40), start=end - 1, end=end)], ids=["joules", "kHz", "idle"])
+def test_readings_that_all_cover_the_same_time_cost_it_once(reading):
+    idle_time = Record(COUNTER, (1, 3, 2, ONE), ("C1",))
+    readings = map(reading, range(40 * SECOND - 50_000, 40 * SECOND))
+    write_result("result", [payload([idle_time]), payload(readings)], 40)
+    assert capped("-report", "timeline", "-limit", 1).returncode == 0
+
+
+def test_a_reading_that_comes_again_is_damage_and_counts_once():
+    write_result("result", [payload([Record(SAMPLE, (0, 50), end=11 * SECOND)] * 2)])
+    assert (summary("result")["energy_j"], summary("result")["complete"]) == (50, 0)
 
 
 EVENT = b" <idle>-0 [000] d..1 5.000000: cpu_idle: state=1 cpu_id=0\n"

@@ -93,9 +93,16 @@ static uint64_t overlap(const struct attribution *attribution, const struct inte
 				    MIN(to, interval->to));
 }
 
-/* The newest first, as far back as "start" reaches. */
-#define for_each_interval(interval, group, start)                                      \
-	for (struct interval * (interval) = (group)->pending + (group)->pending_count; \
+/* The last that begins before "time", or else the first. */
+static struct interval *interval_before(const struct meter_group *group, uint64_t time)
+{
+	return last_at_most(group->pending, group->pending_count, sizeof(*group->pending), time - 1)
+		       ?: group->pending;
+}
+
+/* The newest first. */
+#define for_each_interval(interval, group, start, end)                       \
+	for (struct interval * (interval) = interval_before(group, end) + 1; \
 	     (interval) > (group)->pending && (--(interval))->to > (start);)
 
 static void add_energy(struct attribution *attribution, struct meter_group *group, bool is_lead,
@@ -103,7 +110,7 @@ static void add_energy(struct attribution *attribution, struct meter_group *grou
 {
 	struct interval *open = &group->pending[group->pending_count - 1];
 
-	for_each_interval(interval, group, from)
+	for_each_interval(interval, group, from, to)
 	{
 		uint64_t ns = overlap(attribution, interval, from, to);
 
@@ -135,10 +142,9 @@ static void add_activity(struct attribution *attribution, struct tally_key key, 
 
 		if (!meter_group_sees(group, attribution->catalog, key.cpu))
 			continue;
-		for_each_interval(interval, group, from)
+		for_each_interval(interval, group, from, to)
 		{
-			uint64_t ns =
-				interval->from < to ? overlap(attribution, interval, from, to) : 0;
+			uint64_t ns = overlap(attribution, interval, from, to);
 			struct sums *sums = ns ? tally_at(&interval->activity, key) : NULL;
 
 			if (sums) {
@@ -169,7 +175,7 @@ void attribution_frequency(struct attribution *attribution, unsigned int cpu, ui
 void attribution_doubt(struct attribution *attribution, uint64_t from, uint64_t to)
 {
 	for (size_t i = 0; i < attribution->group_count; i++)
-		for_each_interval(interval, &attribution->groups[i], from) interval->doubtful |=
+		for_each_interval(interval, &attribution->groups[i], from, to) interval->doubtful |=
 			overlap(attribution, interval, from, to) > NS_PER_MS;
 }
 
@@ -187,28 +193,44 @@ static double khz_in(struct attribution *attribution, const struct interval *int
 	return attribution->last_khz[cpu];
 }
 
+/* The columns whose threads did not run in an interval. */
+struct vacancies {
+	int columns[FIT_COLUMNS], count;
+};
+
+/* Notes each other column with its thread, as the count. */
+static void find_vacancies(struct vacancies *vacancies, const struct meter_group *group,
+			   uint32_t index, struct tally *threads)
+{
+	for (int i = FIT_FIRST_TASK; i < FIT_COLUMNS; i++) {
+		struct tally_key key = tally_key(TALLY_CYCLES, 0, index, group->columns[i]);
+
+		if (tally_get(threads, key).ns)
+			tally_at(threads, key)->count = i;
+		else
+			vacancies->columns[vacancies->count++] = i;
+	}
+}
+
 /* A thread's own column. One that earns a column takes the least used that is idle just now. */
-static int column_for(struct meter_group *group, const struct tally *threads,
+static int column_for(struct meter_group *group, struct vacancies *vacancies,
 		      const struct tally_entry *entry, uint64_t interval_ns)
 {
-	int least = FIT_REST;
+	int *least = vacancies->columns, *end = least + vacancies->count, column;
 
-	for (int i = FIT_FIRST_TASK; i < FIT_COLUMNS; i++)
-		if (group->columns[i] == entry->key.subject)
-			return i;
-	if ((double)entry->sums.ns < COLUMN_SHARE * (double)interval_ns)
+	if (entry->sums.count)
+		return (int)entry->sums.count;
+	if (!vacancies->count || (double)entry->sums.ns < COLUMN_SHARE * (double)interval_ns)
 		return FIT_REST;
-	for (int i = FIT_FIRST_TASK; i < FIT_COLUMNS; i++)
-		if ((least == FIT_REST || group->fit.totals[i] < group->fit.totals[least]) &&
-		    !tally_get(threads,
-			       tally_key(TALLY_CYCLES, 0, entry->key.index, group->columns[i]))
-			     .ns)
-			least = i;
-	if (least != FIT_REST) {
-		fit_retire(&group->fit, least);
-		group->columns[least] = entry->key.subject;
-	}
-	return least;
+	for (int *other = least; other < end; other++)
+		if (group->fit.totals[*other] < group->fit.totals[*least])
+			least = other;
+	column = *least;
+	memmove(least, least + 1, (end - least - 1) * sizeof(*least));
+	vacancies->count--;
+	fit_retire(&group->fit, column);
+	group->columns[column] = entry->key.subject;
+	return column;
 }
 
 static void take_in(struct attribution *attribution, struct meter_group *group,
@@ -221,6 +243,8 @@ static void take_in(struct attribution *attribution, struct meter_group *group,
 	double columns[FIT_COLUMNS] = { [FIT_BASELINE] = to_seconds(ns) };
 	bool usable = !interval->doubtful && coverage >= MIN_COVERAGE && ns >= SHORTEST_INTERVAL &&
 		      (!schedule->data_limit || interval->to <= schedule->data_limit);
+	uint32_t index = group - attribution->groups;
+	struct vacancies vacancies = { 0 };
 	struct tally threads = { 0 };
 
 	hash_for_each(entry, interval->activity.entries) {
@@ -228,12 +252,12 @@ static void take_in(struct attribution *attribution, struct meter_group *group,
 
 		if (entry->key.kind != TALLY_RUN)
 			continue;
-		sums = tally_at(&threads, tally_key(TALLY_CYCLES, 0, group - attribution->groups,
-						    entry->key.subject));
+		sums = tally_at(&threads, tally_key(TALLY_CYCLES, 0, index, entry->key.subject));
 		sums->ns += entry->sums.ns;
 		sums->value += to_seconds(entry->sums.ns) *
 			       khz_in(attribution, interval, entry->key.cpu) * 1e3;
 	}
+	find_vacancies(&vacancies, group, index, &threads);
 	hash_for_each(entry, threads.entries) {
 		/* Work done while the meter was not read has no joules to claim. */
 		double cycles = entry->sums.value * (double)interval->lead_ns / (double)MAX(ns, 1);
@@ -242,7 +266,7 @@ static void take_in(struct attribution *attribution, struct meter_group *group,
 			       interval->to) tally_at(piece.tally, entry->key)
 			->value += cycles * (double)(piece.to - piece.from) / (double)MAX(ns, 1);
 		if (usable)
-			columns[column_for(group, &threads, entry, ns)] += entry->sums.value;
+			columns[column_for(group, &vacancies, entry, ns)] += entry->sums.value;
 	}
 	if (usable)
 		fit_add(&group->fit, columns, interval->joules / coverage);

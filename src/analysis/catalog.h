@@ -36,7 +36,8 @@ struct counter_info {
 		uint64_t level_time;
 		uint64_t peak_from, peak_ns;
 		double peak_sum;
-	} progress; /* the fold's, from one sample to the next */
+		uint64_t credited_after; /* the start of the last reading with idle time in it */
+	} progress;			 /* the fold's, from one sample to the next */
 	char *series_key;
 	UT_hash_handle hh, series_hh;
 };

@@ -62,11 +62,56 @@ static void count_incident(struct fold *fold, enum tally_kind kind, uint64_t tim
 	}
 }
 
+/* How far the series of a record has got; NULL if it is in none, or keeps track itself. */
+static uint64_t *reach_of(struct fold *fold, const struct pp_record *record)
+{
+	uint64_t series;
+
+	if (record->kind == PP_RECORD_SAMPLE)
+		series = record->sample.id;
+	else if (record->kind == PP_RECORD_DEVICE_USE)
+		series = record->device_use.id;
+	else if (record->kind == PP_RECORD_WAKELOCK_USE)
+		series = record->wakelock_use.id;
+	else if (record->kind == PP_RECORD_FREQUENCY || record->kind == PP_RECORD_ACHIEVED)
+		series = record->cpu;
+	else
+		return NULL;
+	return &tally_at(&fold->reached, (struct tally_key){ record->kind, .no_padding = series })
+			->ns;
+}
+
+/*
+ * No time counts twice in a series, which also bounds the work of spreading it over slices.
+ * Returns the record, its new part in "rest", or NULL if it has none.
+ */
+static const struct pp_record *without_overlap(struct fold *fold, const struct pp_record *record,
+					       struct pp_record *rest)
+{
+	uint64_t *reached = record->start < record->time ? reach_of(fold, record) : NULL;
+
+	if (!reached)
+		return record;
+	if (record->time <= *reached) {
+		/* A second word on a state says nothing new, but an amount is lost. */
+		fold->catalog.damaged_places += stream_of(record->kind) != STREAM_DETAIL;
+		return NULL;
+	}
+	if (record->start < *reached) {
+		*rest = *record;
+		rest->start = *reached;
+		record = rest;
+	}
+	*reached = record->time;
+	return record;
+}
+
 static void on_record(struct record_sink *sink, const struct pp_record *record)
 {
 	struct fold *fold = fold_of(sink);
 	struct fold_observer *observer = fold->options.observer;
 	enum stream stream = stream_of(record->kind);
+	struct pp_record rest;
 
 	/* If damage took the start, the run starts with the first measurement that survived. */
 	if (stream != STREAM_DESCRIPTIONS && !fold->catalog.schedule.origin &&
@@ -74,7 +119,8 @@ static void on_record(struct record_sink *sink, const struct pp_record *record)
 		add_edge(fold, &(struct pp_record){ .kind = PP_RECORD_EDGE,
 						    .time = record->time,
 						    .edge.type = PP_EDGE_RESUME });
-	if (record->start > record->time)
+	record = without_overlap(fold, record, &rest);
+	if (!record || record->start > record->time)
 		return;
 	if (record->kind == PP_RECORD_SUSPEND || record->kind == PP_RECORD_SUSPEND_CYCLE)
 		devices_add_suspend(&fold->catalog.devices, record);
@@ -159,6 +205,7 @@ void fold_release(struct fold *fold)
 	hash_release(fold->causes, free);
 	code_progress_release(&fold->code);
 	catalog_release(&fold->catalog);
+	tally_release(&fold->reached);
 	free(fold->cpus);
 }
 
@@ -170,8 +217,11 @@ char *fold_result(struct fold *fold, const struct fold_options *options, const c
 	fold_init(fold, options, reader ? reader_horizon(reader) : 0);
 	if (!reader)
 		return error;
+	fold->may_batch = options->slicing == SLICE_WHOLE;
 	while (!fold->slices.too_many && reader_step(reader, &fold->sink))
 		continue;
+	tally_batch_flush(&fold->batch);
+	fold->may_batch = false;
 	fold->catalog.growing = !fold->catalog.ended && reader_is_live(reader);
 	reader_close(reader);
 	if (fold->slices.too_many || slices_count(&fold->slices) > slices_limit(&fold->slices))

@@ -8,6 +8,9 @@
 #include "analysis/slices.h"
 #include "record/format.h"
 
+/* So many of a tally's entries stay in a processor's cache. */
+#define CACHED_ENTRIES 8192
+
 /* For whoever needs more than sums. Each callback is optional. */
 struct fold_observer {
 	/* Every record, once the fold has taken it. */
@@ -55,6 +58,9 @@ struct fold {
 	unsigned int cpu_end;
 	struct attribution *attribution; /* NULL without a meter, or unless asked for */
 	uint64_t watermark;
+	struct tally reached; /* by kind of record and series: as ns, the end of its last span */
+	bool may_batch;	      /* it has one tally, which nobody reads before the end */
+	struct tally_batch batch;
 };
 
 /* "horizon" is how far the recording is whole, or FOREVER for one that is still growing. */
@@ -75,6 +81,35 @@ static inline struct tally_key fold_key(const struct fold *fold, enum tally_kind
 		return tally_key(kind, 0, index, NULL);
 	return tally_key(kind, subject && options->tasks_anywhere ? 0 : cpu, index,
 			 options->without_tasks ? NULL : subject);
+}
+
+static inline void fold_add(struct fold *fold, struct tally *tally, struct tally_key key,
+			    uint64_t count, uint64_t ns)
+{
+	struct tally_batch *batch = &fold->batch;
+
+	if (tally_count(tally) < CACHED_ENTRIES || !fold->may_batch) {
+		struct sums *sums = tally_at(tally, key);
+
+		sums->count += count;
+		sums->ns += ns;
+		return;
+	}
+	batch->tally = tally;
+	batch->items[batch->count++] = (struct tally_addition){ key, count, ns };
+	if (batch->count == ARRAY_SIZE(batch->items))
+		tally_batch_flush(batch);
+}
+
+/* Counts an instant. Returns whether it is in a slice. */
+static inline bool fold_count(struct fold *fold, uint64_t time, struct tally_key key)
+{
+	struct piece piece = { .to = time };
+
+	if (!slices_next(&fold->slices, &piece, time + 1))
+		return false;
+	fold_add(fold, piece.tally, key, 1, 0);
+	return true;
 }
 
 static inline void fold_tell_sleep(const struct fold *fold, const struct pp_record *sleep,

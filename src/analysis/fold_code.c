@@ -133,13 +133,10 @@ static struct wake_code code_behind(struct fold *fold, const struct pp_record *s
 static void count_wakeup(struct fold *fold, const struct pp_record *sleep, struct wake_code code)
 {
 	const struct cause *cause = cause_intern(&fold->causes, &fold->catalog.tasks, sleep, code);
-	struct sums *sums = slices_at(
-		&fold->slices, sleep->time,
-		fold_key(fold, TALLY_WAKEUP, sleep->cpu, thread_in_app(cause->key.thread), cause));
+	struct tally_key key =
+		fold_key(fold, TALLY_WAKEUP, sleep->cpu, thread_in_app(cause->key.thread), cause);
 
-	if (sums)
-		sums->count++;
-	fold_tell_sleep(fold, sleep, sums ? cause : NULL);
+	fold_tell_sleep(fold, sleep, fold_count(fold, sleep->time, key) ? cause : NULL);
 }
 
 void fold_wakeup(struct fold *fold, const struct pp_record *sleep)

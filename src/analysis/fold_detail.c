@@ -11,18 +11,10 @@ static void add_time(struct fold *fold, const struct pp_record *record, uint64_t
 
 	for_each_piece(piece, &fold->slices, from, to)
 	{
-		tally_at(piece.tally, key)->ns += piece.to - piece.from;
+		fold_add(fold, piece.tally, key, 0, piece.to - piece.from);
 		if (observer && observer->time)
 			observer->time(observer, key.kind, record, piece);
 	}
-}
-
-static void add_one(struct fold *fold, uint64_t time, struct tally_key key)
-{
-	struct sums *sums = slices_at(&fold->slices, time, key);
-
-	if (sums)
-		sums->count++;
 }
 
 /* Gives the CPU's time up to "to" that has not been given yet. */
@@ -47,7 +39,7 @@ static void fold_sleep(struct fold *fold, struct cpu_progress *cpu, const struct
 	advance(fold, record, record->time, idle);
 	if (record->start > cpu->counted_sleep) {
 		cpu->counted_sleep = record->start;
-		add_one(fold, record->start, idle);
+		fold_count(fold, record->start, idle);
 	}
 	if (!(record->sleep.flags & PP_SPAN_OPEN))
 		ended = slices_at(&fold->slices, record->time, idle);
@@ -76,7 +68,7 @@ static void fold_run(struct fold *fold, struct cpu_progress *cpu, const struct p
 	cpu->run_until = MAX(cpu->run_until, record->time);
 	if ((record->run.flags & PP_SPAN_WOKEN) && record->start > cpu->counted_run) {
 		cpu->counted_run = record->start;
-		add_one(fold, record->start, key);
+		fold_count(fold, record->start, key);
 	}
 	if (record->run.flags & PP_SPAN_EXITED)
 		thread->exited = true;
@@ -88,8 +80,8 @@ static void fold_wake(struct fold *fold, const struct pp_record *record)
 		tasks_thread_at(&fold->catalog.tasks, record->wake.tid, record->time);
 
 	if (thread)
-		add_one(fold, record->time,
-			fold_key(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread));
+		fold_count(fold, record->time,
+			   fold_key(fold, TALLY_RUN, record->cpu, thread_in_app(thread), thread));
 }
 
 static void fold_gap(struct fold *fold, struct cpu_progress *cpu, const struct pp_record *record)
@@ -137,7 +129,7 @@ static void fold_achieved(struct fold *fold, const struct pp_record *record)
 		slices_spread(&fold->slices, record->start, record->time, key,
 			      to_seconds(record->achieved.ns[depth]), false);
 		if (deepest)
-			add_one(fold, record->time, key);
+			fold_count(fold, record->time, key);
 		deepest = false;
 	}
 }

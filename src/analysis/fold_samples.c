@@ -75,14 +75,17 @@ static void fold_cycles(struct fold *fold, unsigned int cpu, const struct pp_rec
 }
 
 /* The kernel and the driver count a sleep only when it ends, so it may reach far back. */
-static void fold_idle_time(struct fold *fold, const struct pp_record *record, struct tally_key key,
-			   double seconds)
+static void fold_idle_time(struct fold *fold, struct counter_progress *progress,
+			   const struct pp_record *record, struct tally_key key, double seconds)
 {
 	uint64_t ns = (uint64_t)fmin(fmax(seconds, 0) * NS_PER_S, (double)record->time / 2);
+	/* It began after the last one that was counted had ended. */
+	uint64_t began = MAX(record->time - ns, progress->credited_after);
 
 	slices_spread(&fold->slices, record->start, record->time, key, 0, true);
-	slices_spread(&fold->slices, MIN(record->start, record->time - ns), record->time, key,
-		      seconds, false);
+	slices_spread(&fold->slices, MIN(record->start, began), record->time, key, seconds, false);
+	if (ns)
+		progress->credited_after = record->start;
 }
 
 void fold_sample(struct fold *fold, const struct pp_record *record)
@@ -110,7 +113,7 @@ void fold_sample(struct fold *fold, const struct pp_record *record)
 	}
 
 	if (about->role == PP_ROLE_IDLE_TIME || about->role == PP_ROLE_CORE_STATE)
-		fold_idle_time(fold, record, key, value);
+		fold_idle_time(fold, &counter->progress, record, key, value);
 	else
 		slices_spread(&fold->slices, record->start, record->time, key, value, true);
 

@@ -2,6 +2,7 @@
 #include "analysis/tally.h"
 
 #include <math.h>
+#include <stddef.h>
 
 #define LARGEST_BLOCK 256
 #define FEWEST_SLOTS 16
@@ -31,10 +32,15 @@ static struct tally_entry *new_entry(struct tally *tally)
 	return *link;
 }
 
+static inline uint32_t first_place(const struct tally *tally, struct tally_key key)
+{
+	return hash_bytes(&key, sizeof(key)) & (tally->slot_count - 1);
+}
+
 /* The key's slot, or the empty one that it would take. */
 static inline struct tally_entry **slot_of(const struct tally *tally, struct tally_key key)
 {
-	uint32_t mask = tally->slot_count - 1, at = hash_bytes(&key, sizeof(key)) & mask;
+	uint32_t mask = tally->slot_count - 1, at = first_place(tally, key);
 
 	while (tally->slots[at] && memcmp(&tally->slots[at]->key, &key, sizeof(key)) != 0)
 		at = (at + 1) & mask;
@@ -69,6 +75,30 @@ struct sums tally_get(const struct tally *tally, struct tally_key key)
 	const struct tally_entry *entry = tally->slots ? *slot_of(tally, key) : NULL;
 
 	return entry ? entry->sums : (struct sums){ .peak = NAN };
+}
+
+void tally_batch_flush(struct tally_batch *batch)
+{
+	struct tally *tally = batch->tally;
+
+	for (size_t i = 0; i < batch->count; i++)
+		__builtin_prefetch(&tally->slots[first_place(tally, batch->items[i].key)]);
+	for (size_t i = 0; i < batch->count; i++) {
+		const char *entry = (char *)tally->slots[first_place(tally, batch->items[i].key)];
+
+		/* It may lie across two lines. */
+		if (entry) {
+			__builtin_prefetch(entry);
+			__builtin_prefetch(entry + offsetof(struct tally_entry, sums.ns));
+		}
+	}
+	for (size_t i = 0; i < batch->count; i++) {
+		struct sums *sums = tally_at(tally, batch->items[i].key);
+
+		sums->count += batch->items[i].count;
+		sums->ns += batch->items[i].ns;
+	}
+	batch->count = 0;
 }
 
 void sums_add(struct sums *sums, struct sums other)

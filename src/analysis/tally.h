@@ -75,4 +75,16 @@ void sums_add(struct sums *sums, struct sums other);
 void tally_add(struct tally *tally, const struct tally *other);
 void tally_release(struct tally *tally);
 
+/* Additions to a tally that has outgrown the cache. Together, they wait for memory only once. */
+struct tally_batch {
+	struct tally *tally;
+	size_t count;
+	struct tally_addition {
+		struct tally_key key;
+		uint64_t count, ns;
+	} items[64];
+};
+
+void tally_batch_flush(struct tally_batch *batch);
+
 #endif
