@@ -9,7 +9,7 @@ from pytest import approx
 
 from booting import (BUSYBOX_INITTAB, HOME, RCS, SLEEPS, SYSV_INIT, SYSV_INITTAB, USER, Rebooted,
                      busybox_tree, systemd_tree)
-from product import POWERPROF, SOURCE, only, powerprof, report, summary, total, where
+from product import POWERPROF, SOURCE, only, powerprof, report, run, summary, total, where
 from rig.ssh import START_DROPBEAR, make_login
 
 STATE = "/etc/powerprof-boot"
@@ -42,6 +42,17 @@ def blocked(machine):
 def test_misuse_is_explained(arguments, message):
     done = powerprof(*arguments, check=False)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+def test_a_users_lock_on_the_hook_is_no_collector():
+    """An open file's lock has the pid -1, and -boot disable signals the collector."""
+    locker = ("import fcntl, struct, subprocess, sys; hook = open(sys.argv[1]);"
+              "lock = struct.pack('hhqqi4x', fcntl.F_RDLCK, 0, 0, 0, 0);"
+              "fcntl.fcntl(hook, fcntl.F_OFD_SETLK, lock); subprocess.run(sys.argv[2:])")
+    done = run("unshare", "-m", "sh", "-ec", f"mount -t tmpfs none /etc; mkdir {STATE};"
+               f'touch {STATE}/hook; exec "$@"', "sh", "/usr/bin/python3", "-c", locker,
+               f"{STATE}/hook", POWERPROF, "-boot", "status")
+    assert done.stdout == "off: no boot is armed\n"
 
 
 class TestSystemd:
@@ -189,6 +200,8 @@ class TestSmallSystems:
 
     def test_rcs_alone_and_a_link_planted_where_the_result_goes(self, machine):
         machine.sh(f"rm /etc/inittab; mkdir -p /root/r; su user -c 'mkdir {HOME}/in'")
+        # As in an image that was put together without root.
+        machine.sh("chown 500:501 /etc/init.d/rcS")
         assert "rcS" in machine.sudo("-boot", "enable", "-r", "in/r", "-c", "sleep,hotspots",
                                      "-k", "sampling-interval=10").stdout
         machine.sh("su user -c 'cd; mv in out; ln -s /root in'; sync")
@@ -196,6 +209,7 @@ class TestSmallSystems:
         status = machine.await_end()
         assert "when the boot was complete" in status and f"write to {HOME}/in/r" in status
         assert machine.sh("ls /root/r; cat /etc/init.d/rcS") == RCS
+        assert machine.sh("stat -c '%u %g %a' /etc/init.d/rcS") == "500 501 755\n"
         assert result_in(status).startswith("/var/lib/powerprof-boot")
         assert machine.sh(f"cd {result_in(status)}; stat -c '%n %u' . recording symbols") == (
             f". {USER}\nrecording {USER}\nsymbols {USER}\n")

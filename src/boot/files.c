@@ -11,23 +11,36 @@
 
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
-int file_replace(const char *path, const void *content, size_t size, enum durability durability)
+static int replace(const char *path, const void *content, size_t size, enum durability durability,
+		   const struct stat *like)
 {
 	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", path);
 	AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
-	struct stat old;
 	int error;
 
 	if (fd < 0)
 		return errno;
-	fchmod(fd, !lstat(path, &old) && !old.st_uid ? old.st_mode & ACCESSPERMS : 0644);
-	errno = ENOSPC; /* what a short write means */
-	if (write(fd, content, size) == (ssize_t)size && (durability == LAZILY || !fsync(fd)) &&
-	    !rename(draft, path))
-		return 0;
-	error = errno;
-	unlink(draft);
+	if (like)
+		(void)!fchown(fd, like->st_uid, like->st_gid);
+	fchmod(fd, like ? like->st_mode & ACCESSPERMS : 0644);
+	error = write_whole(fd, content, size);
+	if (!error && ((durability == DURABLY && fsync(fd)) || rename(draft, path)))
+		error = errno;
+	if (error)
+		unlink(draft);
 	return error;
+}
+
+int file_replace(const char *path, const void *content, size_t size, enum durability durability)
+{
+	return replace(path, content, size, durability, NULL);
+}
+
+int file_rewrite(const char *path, const char *text)
+{
+	struct stat old;
+
+	return stat(path, &old) ? errno : replace(path, text, strlen(text), DURABLY, &old);
 }
 
 int file_copy_rest(int from, int to, off_t *offset)

@@ -10,8 +10,10 @@ enum durability {
 	DURABLY, /* a power cut leaves the old content or the new */
 };
 
-/* In one step. A file that is there keeps its mode; a new one is for all to read. */
+/* In one step, with a file of our own that is for all to read. */
 int file_replace(const char *path, const void *content, size_t size, enum durability durability);
+/* The same, durably, but the file keeps its owner and its mode. */
+int file_rewrite(const char *path, const char *text);
 /* From *offset, which it advances, to the end. */
 int file_copy_rest(int from, int to, off_t *offset);
 /* Copies what "to" lacks, and follows no link in either folder. */

@@ -112,7 +112,7 @@ static char *edit(const char *link, const char *first, const char *last)
 	is_unfinished = *last && *kept && kept[strlen(kept) - 1] != '\n';
 	new = xasprintf("%.*s%s%s%s%s", top, kept, first, kept + top, is_unfinished ? "\n" : "",
 			last);
-	error = streq(new, old) ? 0 : file_replace(path, new, strlen(new), DURABLY);
+	error = streq(new, old) ? 0 : file_rewrite(path, new);
 	return error ? cannot_change(path, error) : NULL;
 }
 

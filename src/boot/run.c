@@ -64,7 +64,8 @@ static int save(struct run *run)
 	disarm(run);
 	error = run->staged < 0 ? 0 : delivery_update(&run->delivery, run->staged);
 	room = run->delivery.freed + run->buffer_bytes;
-	run->options.data_limit = MIN(run->data_limit ?: room, room);
+	if (!run->session.window.limited)
+		run->options.data_limit = MIN(run->data_limit ?: room, room);
 	return error;
 }
 
@@ -187,6 +188,10 @@ static void conclude(struct run *run)
 			 : run->delivery.sent	? "cut off"
 						: "failed",
 			 to_seconds(run->began), to_seconds(run->ended), why_it_ended(run));
+	if (run->session.window.limited && run->options.data_limit != run->data_limit)
+		append_text(&text, "\n",
+			    "Detail stopped when the buffer was full, before the result's disk was "
+			    "writable; give -r a folder on a disk that is mounted earlier.");
 	if (error) {
 		trouble = xasprintf("It could not write to %s: %s.%s", wanted, strerror(error),
 				    is_elsewhere && is_in_memory(run->delivery.path)

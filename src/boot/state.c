@@ -137,11 +137,12 @@ pid_t collector_pid(void)
 	AUTO_CLOSE int fd = open_hook();
 	AUTO_FREE char *status = NULL;
 
-	if (fcntl(fd, F_GETLK, &lock) || lock.l_type == F_UNLCK)
+	/* The lock of an open file has the pid -1, which to kill() means every process. */
+	if (fcntl(fd, F_GETLK, &lock) || lock.l_type == F_UNLCK || lock.l_pid <= 0)
 		return 0;
 	/* Anyone can lock a file that they can read. /proc may hide root from others. */
 	status = pp_read_text("/proc/%d/status", lock.l_pid);
-	return !status || strstr(status, "\nUid:\t0\t") ? lock.l_pid : 0;
+	return (status ? !!strstr(status, "\nUid:\t0\t") : !!geteuid()) ? lock.l_pid : 0;
 }
 
 char *boot_last_result(void)
