@@ -8,14 +8,15 @@ import shutil
 import signal
 import struct
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from product import (PLANT, POWERPROF, PREFIX, SYNTHESIZE, powerprof, report, run, start, summary,
-                     wait_until)
+from product import (PLANT, POWERPROF, PREFIX, SYNTHESIZE, only, powerprof, report, run, start,
+                     summary, wait_until)
 from terminal import Terminal
 
 TARGET = "-target-system=ssh:board"
@@ -71,6 +72,7 @@ def test_ssh_is_told_only_where_to_go(system, asked):
     ("-target-system ssh:board:70000", "1 to 65535"),
     ("-detach", "needs -target-system"), (f"{TARGET} -delay 1", "needs -detach"),
     (f"{TARGET} -detach -live", "no connection"),
+    ("-target-system android: -target-sudo", "adb root"),
     (f"{TARGET} -detach -buffer-size 0", "from 0.01")])
 def test_what_cannot_work_is_refused_before_connecting(options, message):
     done = powerprof("-collect", "sleep", *options.split(), check=False)
@@ -85,6 +87,27 @@ def test_a_target_without_a_collector_is_told_what_to_do(ssh, uname, message):
     ssh(f"PATH={program('fake/uname', uname).parent}:$PATH exec sh")
     done = powerprof(*COLLECT, "-d", 1, check=False)
     assert done.returncode == 1 and message in done.stderr and not Path("r000").exists()
+
+
+def test_a_login_that_gives_no_shell_is_heard(ssh):
+    ssh("echo This account is closed.; exit 1")
+    assert powerprof(*STATUS, check=False).stderr.startswith("This account is closed.\n")
+
+
+def test_a_link_that_is_cut_while_the_collector_is_sent_is_not_blamed_on_the_target(ssh):
+    ssh("stdbuf -o0 head -c 99999 | sh | grep --line-buffered -v unwritable; exit 255")
+    done = powerprof(*STATUS, "-target-install-dir", "there", check=False)
+    assert "connection to board was lost" in done.stderr and not os.listdir("there/powerprof-0")
+
+
+def test_target_sudo_collects_as_root_and_runs_the_app_as_the_login(ssh):
+    program("bin/sudo", '[ "$1" = -n ] && shift && SUDO_UID=65534 SUDO_GID=65534 exec "$@"')
+    ssh('PATH=$PWD/bin:$PATH exec sh -c "$3"')
+    assert powerprof(*COLLECT, "-target-sudo", "-q", "--", "id", "-u").stdout == "65534\n"
+    assert " -target-sudo" in powerprof(*COLLECT, "-target-sudo", "-detach", "-d", 0.01).stderr
+    powerprof(TARGET, "-target-sudo", "-fetch")
+    program("bin/sudo", "exit 1")
+    assert "asks for no password" in powerprof(*STATUS, "-target-sudo", check=False).stderr
 
 
 def test_a_missing_command_on_the_target_is_named(ssh):
@@ -155,6 +178,13 @@ def test_the_app_gets_no_more_than_its_three_streams_and_keeps_their_order():
 def test_a_reader_that_leaves_ends_the_app_and_not_the_result():
     run("sh", "-c", '"$@" | head -1', "sh", POWERPROF, *COLLECT, "--", "yes")
     assert summary("r000")["app_exit"] == 128 + signal.SIGPIPE
+
+
+def test_output_that_cannot_be_written_is_not_lost_in_silence():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([POWERPROF, *COLLECT, "-q", "--", "echo", "word"], stdout=full,
+                              stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 125 and "No space left" in done.stderr
 
 
 def test_commands_get_through_while_both_of_the_apps_streams_are_stalled(background):
@@ -241,6 +271,22 @@ def test_under_sudo_ssh_is_the_users():
     assert done.stderr.startswith("65534\n") and "ended with status 1" in done.stderr
 
 
+def test_an_installed_powerprof_has_its_file_capabilities_for_an_ordinary_login(ssh):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        os.chmod(folder, 0o1777)
+        os.mkdir(f"{folder}/bin")
+        run("setcap", "cap_bpf,cap_perfmon,cap_dac_read_search=ep",
+            shutil.copy(POWERPROF, f"{folder}/bin"))
+        ssh(f"cd {folder}; exec setpriv --reuid 65534 --regid 65534 --clear-groups sh")
+        there = ("-target-install-dir", folder, "-target-tmp-dir", folder)
+        done = powerprof(*COLLECT, *there, "-q", "--", "sh", "-c", "agent=$(ps -o ppid= $PPID); "
+                         "grep -h CapPrm /proc/$$/status /proc/$((agent))/status")
+        os.unlink(f"{folder}/bin/powerprof")
+        assert "add -target-sudo" in powerprof(TARGET, *there, "-check").stdout
+    assert done.stdout.split()[1::2] == ["0" * 16] * 2
+    assert only(report("sources", "r000"), source="wake-bpf")["state"] == "usable"
+
+
 def test_repeats_run_on_the_target():
     done = powerprof(*COLLECT, "-repeat", 2, "-r", "set", "--", "sh", "-c", "echo $PPID >>parents")
     assert len(set(Path("parents").read_text().split())) == 2 and Path("asked").exists()
@@ -273,6 +319,16 @@ def test_a_delay_is_waited_out_and_can_be_called_off():
     powerprof(TARGET, "-command", "stop")
     assert "before it began" in powerprof(TARGET, "-fetch", check=False).stderr
     assert not Path("r001").exists() and spool() == []
+
+
+def test_a_delay_does_not_hold_up_the_targets_shutdown():
+    powerprof(*COLLECT, "-detach", "-delay", 999)
+    keeper, = run("pgrep", "-f", f"agent {Path('tmp').resolve()}$").stdout.split()
+    try:
+        os.kill(int(keeper), signal.SIGTERM)
+        wait_until(lambda: powerprof(*STATUS).stdout.startswith("stopped"))
+    finally:
+        powerprof(TARGET, "-command", "stop", check=False)
 
 
 def test_the_buffer_bounds_a_detached_collection_and_spares_the_app():
@@ -344,12 +400,35 @@ def test_a_build_id_cannot_lead_out_of_the_result(tmp_path):
     powerprof(TARGET, "-collect", "hotspots", "-detach", "--", "./app", "pingpong", 30000, 0, 0)
     wait_until(lambda: "stopped" in powerprof(*STATUS).stdout)
     recording, = Path("tmp").glob("*/job-*/result/recording")
-    identity = re.search(r"Build ID: (\w+)", run("readelf", "-n", "app").stdout)[1]
+    identity = build_id("app")
     recording.write_bytes(forged(recording.read_bytes(), identity.encode(),
                                  b"../../" + b"e" * (len(identity) - 6)))
     powerprof(TARGET, "-fetch")
     assert "build-id that was recorded for app" in powerprof("-report", "hotspots").stderr
     assert list(tmp_path.rglob("eee*")) == []
+
+
+def test_a_link_in_place_of_the_folder_of_binaries_leads_nowhere(ssh):
+    """Under sudo, the result's owner could plant it while root is fetching."""
+    shutil.copy(PLANT, "app")
+    Path("other").write_bytes(PLANT.read_bytes().replace(bytes.fromhex(build_id(PLANT)), bytes(20)))
+    Path("other").chmod(0o755)
+    Path("roots").mkdir()
+    powerprof(TARGET, "-collect", "hotspots", "-detach", "--", "sh", "-c",
+              "for app in app other; do ./$app spin app -1 50; rm $app; done")
+    # The request for a binary is held back until the folder has been swapped.
+    program("bin/swap", "exec python3 -c '\nimport os\n"
+            "while data := os.read(0, 65536):\n"
+            '    if b"binaries/" in data and not os.path.islink("r000/binaries"):\n'
+            '        os.rename("r000/binaries", "moved"); os.symlink("../roots", "r000/binaries")\n'
+            "    os.write(1, data)'")
+    ssh("bin/swap | sh")
+    powerprof(TARGET, "-fetch")
+    assert {build_id(PLANT), "00" * 20} <= set(os.listdir("moved")) and not os.listdir("roots")
+
+
+def build_id(file):
+    return re.search(r"Build ID: (\w+)", run("readelf", "-n", file).stdout)[1]
 
 
 def forged(recording, old, new):

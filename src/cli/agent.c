@@ -183,8 +183,11 @@ static int run_errand(const struct errand *errand)
 	int status;
 
 	arguments.remote.system = NULL;
+	arguments.collect.relay = arguments.action == ACTION_CHECK ? &errand->relay : NULL;
 	if (error)
 		status = fail(EXIT_USAGE, error);
+	else if (!(arguments.action & (ACTION_COLLECT | ACTION_CHECK)) && !drop_file_capabilities())
+		status = fail(EXIT_FAILURE, xstrdup("cannot give up capabilities"));
 	else if (arguments.remote.detach)
 		status = detach(&arguments, errand);
 	else if (arguments.action == ACTION_COLLECT)

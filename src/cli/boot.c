@@ -88,8 +88,9 @@ static int run_boot(const struct arguments *arguments)
 	if (arguments->remote.system)
 		return remote_run(arguments);
 	if (verb->needs_root && geteuid())
-		return fail(EXIT_FAILURE,
-			    xasprintf("-boot %s needs root; run it with sudo", verb->name));
+		return fail(EXIT_FAILURE, xasprintf("-boot %s needs root; run it with sudo or, for "
+						    "a target, -target-sudo",
+						    verb->name));
 	error = verb->run ? verb->run(arguments) : NULL;
 	if (error)
 		return fail(EXIT_FAILURE, error);

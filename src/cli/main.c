@@ -17,7 +17,8 @@ static void fill_closed_streams(void)
 
 static int run(const struct arguments *arguments)
 {
-	if (!(arguments->action & (MEASURING & ~ACTION_BOOT)) && !drop_file_capabilities())
+	if (!(arguments->action & ((MEASURING & ~ACTION_BOOT) | ACTION_AGENT)) &&
+	    !drop_file_capabilities())
 		return fail(EXIT_FAILURE, xstrdup("cannot give up capabilities"));
 	return arguments->run(arguments);
 }

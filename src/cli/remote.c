@@ -26,6 +26,12 @@ HANDLER(set_tmp_dir)
 	return *value ? NULL : "a folder's name";
 }
 
+HANDLER(set_sudo)
+{
+	arguments->remote.uses_sudo = true;
+	return NULL;
+}
+
 HANDLER(set_detach)
 {
 	arguments->remote.detach = true;
@@ -51,6 +57,7 @@ static const struct option_spec specs[] = {
 	{ "target-system", NULL, set_system, .actions = ON_TARGET },
 	{ "target-install-dir", NULL, set_install_dir, .actions = ON_TARGET },
 	{ "target-tmp-dir", NULL, set_tmp_dir, .actions = ON_TARGET },
+	{ "target-sudo", NULL, set_sudo, ON_TARGET, .is_flag = true },
 	{ "detach", NULL, set_detach, ACTION_COLLECT, .is_flag = true },
 	{ "delay", NULL, set_delay, .actions = ACTION_COLLECT },
 	{ "buffer-size", NULL, set_buffer, .actions = ACTION_COLLECT },
@@ -73,6 +80,8 @@ static char *check(const struct arguments *arguments)
 		if (!remote->detach && (spec->take == set_delay || spec->take == set_buffer))
 			return xasprintf("-%s needs -detach", spec->name);
 	}
+	if (remote->uses_sudo && remote->address.is_android)
+		return xstrdup("Android has no sudo; run 'adb root' first");
 	if (remote->detach && arguments->live)
 		return xstrdup("-detach leaves no connection for -live");
 	return NULL;

@@ -10,7 +10,7 @@ struct remote_arguments {
 	const char *system; /* as typed; NULL for this machine */
 	struct address address;
 	const char *install_dir, *tmp_dir;
-	bool detach;
+	bool uses_sudo, detach;
 	uint64_t delay_ns, buffer_bytes;
 };
 

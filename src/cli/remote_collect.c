@@ -115,7 +115,7 @@ static void fetch_binaries(struct remote_session *remote)
 			    asked++ >= MOST_BINARIES)
 				continue;
 			name = xasprintf(BINARIES_NAME "/%s", module->build_id);
-			client_fetch(&remote->client, result->folder, name,
+			client_fetch(&remote->client, folder, name,
 				     wants_names ? module->path : "");
 		}
 		unlinkat(result->folder, BINARIES_NAME, AT_REMOVEDIR);
@@ -213,7 +213,7 @@ static void follow(struct remote_session *remote, struct tui *tui)
 
 static void add_hint(char **command, const char *option, const char *value)
 {
-	AUTO_FREE char *quoted = value ? shell_quote(value) : NULL;
+	AUTO_FREE char *quoted = value ? shell_word(value) : NULL;
 	AUTO_FREE char *words = quoted ? xasprintf("%s %s", option, quoted) : NULL;
 
 	if (words)
@@ -227,6 +227,8 @@ static int detach(const struct arguments *arguments)
 	int status = remote_run(arguments);
 
 	add_hint(&command, "-target-system", remote->system);
+	if (remote->uses_sudo)
+		append_text(&command, " ", "-target-sudo");
 	add_hint(&command, "-target-install-dir", remote->install_dir);
 	add_hint(&command, "-target-tmp-dir", remote->tmp_dir);
 	add_hint(&command, "-r", arguments->result);

@@ -87,6 +87,7 @@ void remote_start(struct client *client, const struct arguments *arguments, cons
 
 	if (!drop_file_capabilities())
 		exit(fail(EXIT_FAILURE, xstrdup("cannot give up capabilities")));
+	client->uses_sudo = remote->uses_sudo;
 	client_connect(client, &remote->address, places, arguments->quiet);
 	client_start(client, words.all, words.count, app_streams ?: none);
 	for (size_t i = 0; i < words.count; i++)
@@ -105,6 +106,11 @@ int remote_finish(struct client *client, const struct arguments *arguments)
 					  : EXIT_FAILURE;
 	if (client->failure)
 		complain("%s", client->failure);
+	if (client->streams.write_error) {
+		complain("cannot pass on the app's output: %s",
+			 strerror(client->streams.write_error));
+		status = status ?: EXIT_OWN_FAILURE;
+	}
 	client_release(client);
 	return status;
 }

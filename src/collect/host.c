@@ -35,6 +35,10 @@ static bool host_provided(struct pp_host *host, const char *provides)
 
 static int host_refuse(struct pp_host *host, const char *reason, const char *remedy)
 {
+	/* sudo on the host would change nothing on a target. */
+	if (sources_of(host)->options->relay && starts_with(remedy, "run it with sudo"))
+		remedy = "log in to the target as root, or add -target-sudo; on Android, run adb "
+			 "root";
 	set_text(&source_of(host)->reason, reason);
 	set_text(&source_of(host)->remedy, remedy);
 	return -1;

@@ -2,6 +2,7 @@
 #include "remote/agent.h"
 
 #include "collect/control.h"
+#include "collect/privilege.h"
 #include "collect/workload.h"
 #include "record/format.h"
 #include "remote/child.h"
@@ -253,6 +254,8 @@ static int serve(struct agent *agent, struct errand *errand, int flags,
 		close(agent->signals);
 		exit(run(errand));
 	}
+	/* Only the child needs them. */
+	agent->wire.closed |= !drop_file_capabilities();
 	agent->sources[FROM_PROGRESS] = pipes.progress;
 	agent->sources[FROM_RECORDING] = pipes.recording;
 	agent->sources[FROM_OUTPUT] = pipes.output;

@@ -47,7 +47,7 @@ void client_init(struct client *client)
 void client_connect(struct client *client, const struct address *address, struct places places,
 		    bool quiet)
 {
-	char *error = link_open(&client->link, address)
+	char *error = link_open(&client->link, address, client->uses_sudo)
 			      ?: install_and_start(&client->link, places, quiet);
 
 	if (client->link.signal)
@@ -275,7 +275,7 @@ void client_fetch(struct client *client, int folder, const char *name, const cha
 {
 	AUTO_FREE char *request = xasprintf("%s%c%s", name, '\0', path);
 	AUTO_CLOSE int fd = client->failure ? -1
-					    : openat(folder, name,
+					    : openat(folder, basename(name),
 						     O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	uint64_t before = client->file_bytes;
 
@@ -290,7 +290,7 @@ void client_fetch(struct client *client, int folder, const char *name, const cha
 	while (client->file >= 0 && !client->failure)
 		client_turn(client, -1);
 	if (client->file >= 0 || client->file_bytes == before)
-		unlinkat(folder, name, 0);
+		unlinkat(folder, basename(name), 0);
 	client->file = -1;
 }
 

@@ -15,6 +15,7 @@ struct client {
 	int recording;		      /* where that goes, or -1. The client closes it */
 	uint64_t data_limit;	      /* as the collection's */
 	struct record_sink *observer; /* optional; sees its records */
+	bool uses_sudo;		      /* on the target */
 	bool passes_signals;	      /* otherwise a signal ends the connection */
 	bool runs_app;		      /* which a result that cannot be written must not end */
 
@@ -54,8 +55,9 @@ void client_stop(struct client *client);
 /* A command that is waited for. Returns the reply as a control's "handle" does. */
 char *client_ask(struct client *client, const char *command);
 /*
- * Copies "name" from the target's result, or else "path" unless that is empty, to "name" in
- * "folder". Leaves no file if there was none, or if it did not all arrive.
+ * Copies "name" from the target's result, or else "path" unless that is empty, straight into
+ * "folder": a folder in between could be swapped for a link. Leaves no file if there was none, or
+ * if it did not all arrive.
  */
 void client_fetch(struct client *client, int folder, const char *name, const char *path);
 /* Waits for the exit status and the last of the app's output, and hangs up. */

@@ -75,11 +75,18 @@ static void wait_out_delay(struct keeper *keeper)
 	loop_release(&loop);
 }
 
+static void hold_signals(int how)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(how, &all, NULL);
+}
+
 static int start_collector(struct keeper *keeper)
 {
 	AUTO_FREE char *result = xasprintf("%s/" JOB_RESULT, keeper->job);
 	int progress[2], output[2];
-	sigset_t none;
 
 	keeper->recording = memfd_create("powerprof-buffer", MFD_CLOEXEC);
 	if (keeper->recording < 0 || pipe2(progress, O_CLOEXEC) || pipe2(output, O_CLOEXEC))
@@ -95,8 +102,7 @@ static int start_collector(struct keeper *keeper)
 		return 0;
 	close(keeper->folder);
 	shut(&keeper->verdict);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
+	hold_signals(SIG_UNBLOCK);
 	exit(keeper->detached->collect(
 		keeper->detached, result,
 		&(struct relay){ .pid = getppid(),
@@ -190,7 +196,6 @@ static void leave_connection(const struct keeper *keeper, const struct relay *re
 {
 	AUTO_CLOSE int messages = openat(keeper->folder, JOB_MESSAGES,
 					 O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-	sigset_t held;
 
 	setsid();
 	dup2(messages, STDOUT_FILENO);
@@ -199,9 +204,6 @@ static void leave_connection(const struct keeper *keeper, const struct relay *re
 	close(relay->progress);
 	for (size_t i = 0; i < ARRAY_SIZE(relay->app_streams); i++)
 		close(relay->app_streams[i]);
-	/* At a shutdown, the collector gets the signal too, and what it had is then saved. */
-	sigfillset(&held);
-	sigprocmask(SIG_BLOCK, &held, NULL);
 }
 
 static void keep(struct keeper *keeper)
@@ -214,6 +216,8 @@ static void keep(struct keeper *keeper)
 		SAY("the detached collection was stopped before it began\n");
 		return;
 	}
+	/* At a shutdown, the collector gets the signal too, and what it had is then saved. */
+	hold_signals(SIG_BLOCK);
 	error = start_collector(keeper);
 	if (error) {
 		SAY("cannot start a process: %s\n", strerror(error));
@@ -223,6 +227,7 @@ static void keep(struct keeper *keeper)
 	save(keeper);
 	shut(&keeper->folder);
 	shut(&keeper->recording);
+	hold_signals(SIG_UNBLOCK);
 	/* An app that runs on must not die of a closed pipe. */
 	while (keeper->output >= 0)
 		take_output(keeper);

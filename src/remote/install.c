@@ -13,6 +13,9 @@
 #define MOST_NOISE 1000000
 #define MOST_ANSWER 200
 #define HANG_UP_NS NS_PER_S
+#define LONG_WAIT_NS (30 * NS_PER_S)
+/* Any other status is that of what ran on the target. */
+#define SSH_FAILED 255
 
 /*
  * Each script is one compound command, which the shell reads whole before it answers. Nothing more
@@ -64,6 +67,7 @@ struct installer {
 	const char *name, *install_dir;
 	bool quiet;
 	char answer[MOST_ANSWER];
+	char last_words[MOST_ANSWER]; /* of a login, which may say why it gives no shell */
 };
 
 /* Frees the script. */
@@ -73,11 +77,26 @@ static void say(struct installer *installer, char *script)
 	free(script);
 }
 
+/* It sets no limit, as someone may be typing a password. Returns when to say so next. */
+static uint64_t await_more(const struct installer *installer, uint64_t notice_at)
+{
+	link_wait(installer->link, NULL, 0, notice_at == UINT64_MAX ? -1 : 1000);
+	if (now_ns() < notice_at)
+		return notice_at;
+	text_print(
+		stderr,
+		"powerprof: still waiting for the shell on %s. The link may be slow or cut, or a "
+		"login file may be reading input; Ctrl-C gives up\n",
+		installer->name);
+	return UINT64_MAX;
+}
+
 /* Waits for the next marked line. The answer is empty if there is none. */
 static bool hear(struct installer *installer)
 {
 	struct link *link = installer->link;
 	struct buffer *received = &link->wire.received;
+	uint64_t notice_at = now_ns() + LONG_WAIT_NS;
 
 	installer->answer[0] = '\0';
 	for (size_t noise = 0; noise + received->size < MOST_NOISE && !link->signal;) {
@@ -89,7 +108,7 @@ static bool hear(struct installer *installer)
 		if (!end && link->wire.closed)
 			break;
 		if (!end) {
-			link_wait(link, NULL, 0, -1);
+			notice_at = await_more(installer, notice_at);
 			continue;
 		}
 		*end = '\0';
@@ -99,6 +118,8 @@ static bool hear(struct installer *installer)
 			snprintf(installer->answer, MOST_ANSWER, "%s", line + strlen(WIRE_MARK));
 			return true;
 		}
+		if (*line)
+			snprintf(installer->last_words, MOST_ANSWER, "%s", line);
 	}
 	return false;
 }
@@ -107,11 +128,16 @@ static char *explain_silence(struct installer *installer)
 {
 	struct link *link = installer->link;
 
+	if (*installer->last_words)
+		text_print(stderr, "%s\n", installer->last_words);
 	if (!link->wire.closed)
 		return xasprintf("%s does not answer as a shell would", installer->name);
 	link_close(link, HANG_UP_NS);
-	return xasprintf("cannot get a shell on %s: %s ended with status %d", installer->name,
-			 link_program(link), link->status);
+	return xasprintf("cannot get a shell on %s: %s ended with status %d%s", installer->name,
+			 link_program(link), link->status,
+			 link->uses_sudo && link->status != SSH_FAILED
+				 ? ". -target-sudo needs a sudo there that asks for no password"
+				 : "");
 }
 
 /* For the target's shell, which knows where "~" is. */
@@ -184,6 +210,9 @@ static char *judge_start(struct installer *installer, const char *architecture)
 		return xasprintf("%s/" HOME_PREFIX "UID on %s is a link or another user's; remove "
 				 "it, or name another folder with -target-install-dir",
 				 folder, name);
+	link_close(installer->link, HANG_UP_NS);
+	if (installer->link->status == SSH_FAILED)
+		return xasprintf("the connection to %s was lost", name);
 	return xasprintf("the %s collector does not start on %s. If %s is mounted noexec, name "
 			 "another folder with -target-install-dir",
 			 architecture, name, folder);

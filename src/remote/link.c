@@ -12,6 +12,7 @@
 
 /* All else goes to this shell's input, so the login shell may be of any kind. */
 #define REMOTE_COMMAND "exec sh"
+#define SUDO_COMMAND "exec sudo -n sh"
 #define MOST_HELD 65536
 /* For ssh to turn the terminal's echo on again, if it is asking for a password. */
 #define LAST_CHANCE_NS (200 * NS_PER_MS)
@@ -51,7 +52,7 @@ static void execute(const struct link *link)
 	*at++ = "-T";
 	if (!address->is_android)
 		*at++ = address->login;
-	*at = REMOTE_COMMAND;
+	*at = link->uses_sudo ? SUDO_COMMAND : REMOTE_COMMAND;
 	execvp(words[0], (char *const *)words);
 }
 
@@ -84,11 +85,11 @@ static void take_signals(struct link *link)
 	sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
-char *link_open(struct link *link, const struct address *address)
+char *link_open(struct link *link, const struct address *address, bool uses_sudo)
 {
 	int pipes[3][2] = { { -1, -1 }, { -1, -1 }, { -1, -1 } }, error = 0;
 
-	*link = (struct link){ .address = address };
+	*link = (struct link){ .address = address, .uses_sudo = uses_sudo };
 	take_signals(link);
 	for (int i = 0; i < 3; i++)
 		error = pipe2(pipes[i], O_CLOEXEC) ? errno : error;

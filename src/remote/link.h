@@ -10,6 +10,7 @@
 
 struct link {
 	const struct address *address;
+	bool uses_sudo; /* on the target */
 	struct wire wire;
 	pid_t pid;
 	int messages; /* its standard error */
@@ -24,7 +25,7 @@ struct link {
 };
 
 /* Returns NULL, or a message. Either way, link_close() follows. */
-char *link_open(struct link *link, const struct address *address);
+char *link_open(struct link *link, const struct address *address, bool uses_sudo);
 /* As wire_wait(), and it also passes on messages and notes signals. */
 void link_wait(struct link *link, struct pollfd *others, size_t count, int timeout_ms);
 /* Prints words from the target, as text whatever they hold. */

@@ -74,10 +74,12 @@ static void write_some(struct streams *streams, int number)
 {
 	struct app_stream *stream = &streams->all[number];
 	size_t before = stream->queue.size;
-
 	/* The host's streams are shared, so they must stay blocking. This much never blocks. */
-	if (!buffer_write(&stream->queue, stream->fd, PIPE_BUF) ||
-	    (stream->ending && !stream->queue.size)) {
+	bool has_failed = !buffer_write(&stream->queue, stream->fd, PIPE_BUF);
+
+	if (has_failed && errno != EPIPE)
+		streams->write_error = errno;
+	if (has_failed || (stream->ending && !stream->queue.size)) {
 		give_up(streams, number);
 		return;
 	}

@@ -21,6 +21,7 @@ struct app_stream {
 struct streams {
 	struct wire *wire;
 	struct app_stream all[APP_STREAMS];
+	int write_error; /* that lost data, other than by a reader's leaving */
 };
 
 /* It closes "fds", of which any may be -1. The host reads the first, and the agent the others. */
