@@ -48,16 +48,19 @@ static void trim_spaces(struct bytes *text)
 /* Takes a number off the end. */
 static bool trim_number(struct bytes *text, uint64_t *value)
 {
-	struct bytes digits = { text->end, text->end };
+	const char *at = text->end;
+	uint64_t sum = 0, worth = 1;
 
-	while (digits.at > text->at && is_digit(digits.at[-1]))
-		digits.at--;
-	text->end = digits.at;
-	return bytes_decimal(&digits, value);
+	for (; at > text->at && is_digit(at[-1]) && worth <= UINT32_MAX; worth *= 10)
+		sum += (*--at - '0') * worth;
+	text->end = at;
+	*value = sum;
+	return worth > 1;
 }
 
 /* "comm-tid", and then maybe "(tgid)" or "(-----)". A name may hold any of these signs. */
-static bool read_task(struct bytes task, struct line *line, struct hit *hit)
+static inline __attribute__((always_inline)) bool read_task(struct bytes task, struct line *line,
+							    struct hit *hit)
 {
 	line->tgid = 0;
 	trim_spaces(&task);
@@ -80,7 +83,7 @@ static bool is_context_flag(char flag)
 }
 
 /* The context is the third, or the fourth in kernels with a flag for lazy preemption. */
-static void read_flags(struct bytes *rest, struct hit *hit)
+static inline void read_flags(struct bytes *rest, struct hit *hit)
 {
 	const char *flags = rest->at;
 
@@ -96,7 +99,8 @@ static void read_flags(struct bytes *rest, struct hit *hit)
 	skip_spaces(rest);
 }
 
-static bool read_time(struct bytes *rest, struct line *line, struct hit *hit)
+static inline __attribute__((always_inline)) bool read_time(struct bytes *rest, struct line *line,
+							    struct hit *hit)
 {
 	static const uint32_t scales[] = { 0,	  100000000, 10000000, 1000000, 100000,
 					   10000, 1000,	     100,      10,	1 };

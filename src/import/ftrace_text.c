@@ -152,6 +152,10 @@ static void take_event_line(struct text_reader *reader, const struct line *line,
 	}
 	if (has_end && hit_is_needless(draft, hit))
 		return;
+	/* Clearing the whole hit for every line would take a string instruction. */
+	hit->rank = RANK_FIRST;
+	memset(hit->number, 0, sizeof(hit->number));
+	memset(hit->text, 0, sizeof(hit->text));
 	/* A cut in the last number leaves another number. */
 	if (read_fields(reader, line->fields, hit) &&
 	    (has_end || hit->id != TRACEPOINT_IDLE || hit->number[1] == hit->cpu))
@@ -214,8 +218,8 @@ static void take_other_line(struct text_reader *reader, struct bytes text, bool 
 
 static void take_line(struct text_reader *reader, struct bytes text, bool has_end)
 {
-	struct hit hit = { 0 };
 	struct line line;
+	struct hit hit;
 
 	reader->line_number++;
 	while (text.end > text.at && text.end[-1] == '\r')

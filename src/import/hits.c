@@ -13,10 +13,7 @@
 		.patterns = { "comm=%A pid=%0 prio=%_ target_cpu=", "%A:%0 [%_] CPU:", \
 			      "comm=%A pid=%0 prio=%_ success=", "%A:%0 [%_]%?CPU:",   \
 			      "comm=%A pid=%0 " }
-/* trace-cmd prints a callback last, with an offset. */
-#define TIMER_FIELDS             \
-	.texts = { "function" }, \
-	.patterns = { "%?function=%A now=", "%?function=%A/0x", "%?function=%A" }
+#define TIMER_FIELDS .texts = { "function" }, .patterns = { "%?function=%F" }
 
 const struct tracepoint tracepoints[TRACEPOINT_COUNT] = {
 	[TRACEPOINT_IDLE] = { "cpu_idle", EVENT_IDLE, POWER_FIELDS },
@@ -48,7 +45,7 @@ const struct tracepoint tracepoints[TRACEPOINT_COUNT] = {
 	[TRACEPOINT_TIMER] = { "timer_expire_entry", EVENT_TIMER, TIMER_FIELDS },
 	[TRACEPOINT_TIMER_EXIT] = { "timer_expire_exit", .kind = EVENT_TIMER_EXIT },
 	[TRACEPOINT_WORK] = { "workqueue_execute_start", EVENT_WORK, .texts = { "function" },
-			      .patterns = { "%?function %A" } },
+			      .patterns = { "%?function %F" } },
 	[TRACEPOINT_NEW_TASK] = { "task_newtask",
 				  EVENT_BORN,
 				  { "pid", "clone_flags" },

@@ -37,20 +37,34 @@ static void read_state(struct bytes *rest, uint64_t *state)
 	bytes_skip(rest, " ==>");
 }
 
+/* The kernel may put " [module]" after the name, and trace-cmd "/0x" and an offset. */
+static struct bytes read_function(struct bytes rest)
+{
+	struct bytes name = bytes_before(rest, ' '), module = { name.end, rest.end };
+
+	if (bytes_skip(&module, " [") && bytes_skip_past(&module, "]"))
+		name.end = module.at;
+	return bytes_before(name, '/');
+}
+
 static bool match(const struct step *step, struct bytes rest, struct hit *hit);
 
 static bool match_text(const struct step *step, struct bytes rest, struct hit *hit)
 {
-	const char *limit = rest.at + MIN(bytes_size(rest), MAX_FIELD_BYTES), *end = rest.end;
 	const struct step *next = step + 1;
+	const char *end = rest.end;
 
+	/* A literal's last sign is mostly "=", which is rarer than its first. */
 	if (next->size) {
-		for (end = rest.at; end < limit; end++)
-			if (*end == *next->literal &&
-			    match(next, (struct bytes){ end, rest.end }, hit))
-				break;
-		if (end == limit)
-			return false;
+		const char *limit = rest.at + MIN(bytes_size(rest), MAX_FIELD_BYTES);
+		const char *last = rest.at + MIN(bytes_size(rest), next->size - 1U);
+
+		do {
+			last = memchr(last, next->literal[next->size - 1], limit - last);
+			if (!last)
+				return false;
+			end = ++last - next->size;
+		} while (!match(next, (struct bytes){ end, rest.end }, hit));
 	}
 	if (step->field != '?')
 		hit->text[step->field - 'A'] = (struct bytes){ rest.at, end };
@@ -71,6 +85,9 @@ static bool match(const struct step *step, struct bytes rest, struct hit *hit)
 		case 'B':
 		case '?':
 			return match_text(step, rest, hit);
+		case 'F':
+			hit->text[0] = read_function(rest);
+			return true;
 		case 'S':
 			read_state(&rest, &hit->number[2]);
 			break;

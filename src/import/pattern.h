@@ -10,7 +10,8 @@
 /*
  * In a pattern's text, %0 %1 and %2 are a hit's numbers, %X its second in hexadecimal, and %_ a
  * number that is not needed. %A and %B are its texts and %? one that is not needed: each is as
- * short as lets the rest fit. %S is a task's state. A line may go on after the pattern's end.
+ * short as lets the rest fit. %F is a function, as the first text. %S is a task's state. A line may
+ * go on after the pattern's end.
  */
 struct pattern {
 	struct step {

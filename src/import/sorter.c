@@ -195,32 +195,38 @@ void sorter_release(struct sorter *sorter)
 	close_descriptor(&sorter->fd);
 	free(sorter->events);
 	free(sorter->sorted);
+	free(sorter->packed);
 	free(sorter->runs);
 	free(sorter->blocks);
 	free(sorter->error);
 }
 
-static void write_block(struct sorter *sorter, const struct event *events, size_t count)
+static char *pack_block(struct sorter *sorter, char *start, const struct event *events,
+			size_t count)
 {
-	char packed[BLOCK_BYTES], *at = packed;
+	char *at = start;
 
 	for (size_t i = 0; i < count; i++)
 		at = pack_event(at, &events[i], i ? events[i - 1].time : 0);
-	*APPEND(sorter->blocks, sorter->block_count) = (struct block){ sorter->size, at - packed };
-	sorter->size += at - packed;
-	if (!sorter->error && (sorter->fd < 0 || scratch_write(sorter->fd, packed, at - packed)))
-		sorter->error = scratch_trouble();
+	*APPEND(sorter->blocks, sorter->block_count) = (struct block){ sorter->size, at - start };
+	sorter->size += at - start;
+	return at;
 }
 
 void sorter_spill(struct sorter *sorter)
 {
 	const struct event *sorted = sort_buffer(sorter);
 	struct run run = { key_of(sorted), sorter->run_count, .next = sorter->block_count };
+	char *at = sorter->packed =
+		sorter->packed ?: xreallocarray(NULL, SORTER_EVENTS / BLOCK_EVENTS, BLOCK_BYTES);
 
 	if (sorter->fd < 0)
 		sorter->fd = scratch_open();
 	for (size_t done = 0; done < sorter->count; done += BLOCK_EVENTS)
-		write_block(sorter, sorted + done, MIN(sorter->count - done, BLOCK_EVENTS));
+		at = pack_block(sorter, at, sorted + done, MIN(sorter->count - done, BLOCK_EVENTS));
+	if (!sorter->error &&
+	    (sorter->fd < 0 || scratch_write(sorter->fd, sorter->packed, at - sorter->packed)))
+		sorter->error = scratch_trouble();
 	run.last = sorter->block_count;
 	*APPEND(sorter->runs, sorter->run_count) = run;
 	sorter->count = 0;

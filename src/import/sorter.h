@@ -13,6 +13,7 @@ struct sorter {
 	size_t count;
 	/* Each full buffer goes to this file, sorted. */
 	int fd;
+	char *packed;
 	struct run *runs;
 	struct block *blocks;
 	size_t run_count, block_count;
