@@ -67,6 +67,28 @@ static void read_symbols(struct image *image, enum pp_module_base base)
 		      compare_symbols);
 }
 
+/* libdw unpacks every section that it knows, also those on variables and macros. */
+static void hide_unused_sections(struct image *image)
+{
+	GElf_Addr address;
+	GElf_Shdr header;
+	GElf_Sym symbol;
+	size_t names = 0;
+	Elf *elf = NULL;
+
+	/* That gives the debug file, unless the symbols are in another. */
+	dwfl_module_getsym_info(image->module, 0, &symbol, &address, NULL, &elf, NULL);
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		const char *name = elf_strptr(elf, names, header.sh_name);
+
+		header.sh_type = SHT_NOBITS;
+		if (starts_with(name, ".debug_loc") || starts_with(name, ".debug_mac"))
+			gelf_update_shdr(section, &header);
+	}
+}
+
 struct image *image_open(struct finder *finder, const struct module *module)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = give_debug_file,
@@ -92,6 +114,7 @@ struct image *image_open(struct finder *finder, const struct module *module)
 	*userdata = image;
 	dwfl_report_end(image->session, NULL, NULL);
 	read_symbols(image, module->base);
+	hide_unused_sections(image);
 	return image;
 }
 
