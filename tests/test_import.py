@@ -13,8 +13,9 @@ from pytest import approx
 
 from peers import mount_tracefs_privately
 from planted_run import PlantedRun
-from product import POWERPROF, only, powerprof, report, summary, total, wait_until, where
-from traces import EXIT, Recording, android_packets, deflated, idle, idle_page, line, proto, switch
+from product import POWERPROF, only, powerprof, report, run, summary, total, wait_until, where
+from traces import (EXIT, Recording, android_packets, deflated, idle, idle_page, line, perf_pipe,
+                    proto, switch)
 
 IDLE, APP, OTHER = ("swapper/0", 0), ("app", 100), ("other", 200)
 
@@ -180,6 +181,16 @@ def test_a_loss_in_an_instance_leaves_its_own_time_unknown():
         idle_page((1, 1), (1.1, EXIT), (1.2, 1)) + idle_page((1.4, EXIT), follows_loss=True)]))
     powerprof("-import", "trace.dat", "-r", "result")
     assert seconds_by_state() == {"state1": 0.1, "(busy)": 0.2, "(unknown)": 0.2}
+
+
+def test_millions_of_distinct_stacks_take_little_memory():
+    kernel, hypervisor = 2**64 - 128, 2**64 - 32
+    Path("trace").write_bytes(perf_pipe(
+        [[kernel if outermost <= 2090 else hypervisor, 1, kernel, *range(2, 1000), outermost]
+         for outermost in range(1, 2101)]))
+    run("time", "-f", "%M", "-o", "peak", POWERPROF, "-q", "-import", "trace", "-r", "result")
+    assert [row["samples"] for row in report("hotspots", "result")] == [2090, 10]
+    assert int(Path("peak").read_text()) < 100_000
 
 
 def test_a_name_that_looks_like_fields_stays_a_name():
