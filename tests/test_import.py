@@ -193,6 +193,12 @@ def test_millions_of_distinct_stacks_take_little_memory():
     assert int(Path("peak").read_text()) < 100_000
 
 
+def test_the_number_of_a_deferred_user_stack_is_no_frame():
+    kernel, deferred = 2**64 - 128, 2**64 - 640
+    imported(perf_pipe([[kernel, 1, deferred, 7]]))
+    assert report("callstacks", "result")[0]["callstack"] == "(no symbol in [kernel])"
+
+
 def test_a_name_that_looks_like_fields_stays_a_name():
     odd = ("x pid=1 prio=2 ", 100)
     imported(idle(1, 0, 1), waking(2, 0, odd), idle(2, 0), switch(2, 0, IDLE, odd),

@@ -10,6 +10,8 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define MAX_FRAMES 1024
 #define NOTES_BYTES 4096
+/* No address follows it, but the number of a later record that has the user's frames. */
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 struct perf_code *perf_code_new(struct draft *draft)
 {
@@ -167,6 +169,8 @@ void perf_code_add_chain(struct perf_code *code, struct event event, struct byte
 	while (bytes_size(entries) && count < MAX_FRAMES) {
 		uint64_t entry = bytes_u64(&entries);
 
+		if (entry == CONTEXT_USER_DEFERRED)
+			break;
 		if (entry >= PERF_CONTEXT_MAX) {
 			mode = mode_after(entry);
 			was_interrupted = true;
