@@ -2,7 +2,12 @@
 
 powerprof_SOURCES += src/cli/import.c src/cli/import.h
 src_libcore_a_SOURCES += src/import/import.h
-src_libsdk_la_SOURCES += src/sdk/heap.h src/sdk/hex.h src/sdk/stamp.h
+src_libsdk_la_SOURCES += \
+	src/sdk/heap.h \
+	src/sdk/hex.h \
+	src/sdk/scratch.c \
+	src/sdk/scratch.h \
+	src/sdk/stamp.h
 dist_man_MANS += man/powerprof-import.1
 
 if WITH_IMPORT

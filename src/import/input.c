@@ -2,7 +2,6 @@
 #include "import/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 
 /* Small enough to be parsed while it is still in the CPU's cache. */
@@ -65,40 +64,4 @@ struct bytes input_piece(struct input *input, uint64_t offset, uint64_t size)
 	if (offset > input->size || size > MAX_PIECE_BYTES || !input_need(input, size))
 		return (struct bytes){ 0 };
 	return bytes_take(&input->held, size);
-}
-
-/* /tmp is often memory. */
-static const char *scratch_folder(void)
-{
-	return secure_getenv("TMPDIR") ?: "/var/tmp";
-}
-
-int scratch_open(void)
-{
-	AUTO_FREE char *path = xasprintf("%s/powerprof-XXXXXX", scratch_folder());
-	int fd = mkostemp(path, O_CLOEXEC);
-
-	if (fd >= 0)
-		unlink(path);
-	return fd;
-}
-
-int scratch_write(int fd, const void *data, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t written = write(fd, (const char *)data + done, size - done);
-
-		if (written < 0)
-			return -1;
-		done += written;
-	}
-	return 0;
-}
-
-char *scratch_trouble(void)
-{
-	int error = errno;
-
-	return xasprintf("cannot keep a temporary file in %s: %s; TMPDIR names another folder",
-			 scratch_folder(), strerror(error));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads a file through a small window, and makes the nameless files that an import needs. */
+/* Reads a file through a small window. */
 #ifndef IMPORT_INPUT_H
 #define IMPORT_INPUT_H
 
@@ -37,11 +37,5 @@ static inline uint64_t input_place(const struct input *input)
 
 /* Its "at" is NULL if the file ends first, or if it is over MAX_PIECE_BYTES. */
 struct bytes input_piece(struct input *input, uint64_t offset, uint64_t size);
-
-/* Return a descriptor, or 0; or else -1 with errno. */
-int scratch_open(void);
-int scratch_write(int fd, const void *data, size_t size);
-/* Why the last of those failed. */
-char *scratch_trouble(void);
 
 #endif

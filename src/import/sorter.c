@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "import/sorter.h"
 
-#include "import/input.h"
 #include "sdk/heap.h"
+#include "sdk/scratch.h"
+
+#include <errno.h>
 
 #define BLOCK_EVENTS 1024
 /* Above the longest packed event, with room for the whole word that each number is moved in. */
@@ -99,7 +101,7 @@ static bool read_block(struct sorter *sorter, struct run *run)
 	uint64_t time = 0;
 
 	if (pread(sorter->fd, packed, block.size, block.offset) != (ssize_t)block.size) {
-		sorter->error = scratch_trouble();
+		sorter->error = scratch_trouble(errno);
 		return false;
 	}
 	run->at = event = run->window =
@@ -226,7 +228,7 @@ void sorter_spill(struct sorter *sorter)
 		at = pack_block(sorter, at, sorted + done, MIN(sorter->count - done, BLOCK_EVENTS));
 	if (!sorter->error &&
 	    (sorter->fd < 0 || scratch_write(sorter->fd, sorter->packed, at - sorter->packed)))
-		sorter->error = scratch_trouble();
+		sorter->error = scratch_trouble(errno);
 	run.last = sorter->block_count;
 	*APPEND(sorter->runs, sorter->run_count) = run;
 	sorter->count = 0;

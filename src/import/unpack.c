@@ -3,7 +3,9 @@
 #include "import/unpack.h"
 
 #include "import/input.h"
+#include "sdk/scratch.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #define ZLIB_CONST
@@ -32,7 +34,7 @@ static bool add_block(struct copy *copy, const char *block, size_t size)
 	if (is_first)
 		copy->fd = scratch_open();
 	if (copy->fd < 0 || scratch_write(copy->fd, block, size))
-		copy->error = scratch_trouble();
+		copy->error = scratch_trouble(errno);
 	return !copy->error && (!is_first || copy->is_trace((struct bytes){ block, block + size }));
 }
 

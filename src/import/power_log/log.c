@@ -5,6 +5,7 @@
 #include "import/power_log/spelling.h"
 #include "import/power_log/steps.h"
 #include "import/power_log/timing.h"
+#include "sdk/scratch.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -187,8 +188,7 @@ static char *conclude(struct pass *pass, const struct log_options *options)
 
 	log->readings.is_reversed = pass->direction < 0;
 	if (log->readings.error)
-		return xasprintf("cannot keep its readings in " P_tmpdir ": %s",
-				 strerror(log->readings.error));
+		return scratch_trouble(log->readings.error);
 	if (!pass->direction && pass->unreadable)
 		return xstrdup(pass->unreadable);
 	if (!pass->direction)

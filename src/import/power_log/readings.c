@@ -1,10 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "import/power_log/readings.h"
 
+#include "sdk/scratch.h"
+
 #include <errno.h>
 
 /* Neighbours are both at hand, so that looking ahead past a block's end reads nothing twice. */
 #define BLOCKS 2
+
+static FILE *open_spill(void)
+{
+	int fd = scratch_open();
+
+	return fd < 0 ? NULL : fdopen(fd, "r+");
+}
 
 static void transfer(struct log_readings *readings, struct log_block *block, bool writes)
 {
@@ -12,7 +21,7 @@ static void transfer(struct log_readings *readings, struct log_block *block, boo
 	off_t offset = (off_t)(block->number * size);
 	ssize_t done = -1;
 
-	readings->spill = readings->spill ?: tmpfile();
+	readings->spill = readings->spill ?: open_spill();
 	if (readings->spill)
 		done = writes ? pwrite(fileno(readings->spill), block->readings, size, offset)
 			      : pread(fileno(readings->spill), block->readings, size, offset);

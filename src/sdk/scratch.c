@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "sdk/scratch.h"
+
+#include <fcntl.h>
+
+/* /tmp is often memory. */
+static const char *scratch_folder(void)
+{
+	return secure_getenv("TMPDIR") ?: "/var/tmp";
+}
+
+int scratch_open(void)
+{
+	AUTO_FREE char *path = xasprintf("%s/powerprof-XXXXXX", scratch_folder());
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
+int scratch_write(int fd, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written = write(fd, (const char *)data + done, size - done);
+
+		if (written < 0)
+			return -1;
+		done += written;
+	}
+	return 0;
+}
+
+char *scratch_trouble(int error)
+{
+	return xasprintf("cannot keep a temporary file in %s: %s; TMPDIR names another folder",
+			 scratch_folder(), strerror(error));
+}

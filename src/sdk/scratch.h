@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Nameless temporary files, for what would not fit in memory. */
+#ifndef SDK_SCRATCH_H
+#define SDK_SCRATCH_H
+
+#include "sdk/base.h"
+
+/* Return a descriptor, or 0; or else -1 with errno. */
+int scratch_open(void);
+int scratch_write(int fd, const void *data, size_t size);
+/* The message for an errno of such a file. The caller frees it. */
+char *scratch_trouble(int error);
+
+#endif
