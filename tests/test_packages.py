@@ -83,6 +83,7 @@ def test_installed_in_a_fresh_debian_it_profiles_and_leaves_nothing(packages, li
         assert words in done.stdout
     assert all(plugin.stem in done.stdout for plugin in PREFIX.glob("lib/powerprof/*.so"))
     assert "shared object" not in done.stdout + done.stderr
+    assert (root / "usr/share/doc/powerprof/docs/tutorial.md").exists()
     run("cc", "-shared", "-fPIC", f"-I{root}/usr/include", "-o", "example.so",
         root / "usr/share/doc/powerprof-dev/examples/example-plugin.c")
     inside("apt-get purge --yes powerprof powerprof-dev")
