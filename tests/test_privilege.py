@@ -53,7 +53,7 @@ def test_an_ordinary_user_gets_what_can_be_had_and_the_way_to_the_rest(home):
 def test_under_sudo_the_app_and_the_result_are_the_users(home):
     done = powerprof("-collect", "sleep", "--", "sh", "-c",
                      "id -u; id -G; grep CapEff /proc/self/status; ./powerprof -command mark=mine",
-                     **UNDER_SUDO)
+                     extra_groups=[0], **UNDER_SUDO)
     assert done.stdout.split() == [str(NOBODY), str(NOBODY), "CapEff:", "0" * 16]
     assert [Path(name).stat().st_uid for name in ("r000", "r000/recording")] == [NOBODY, NOBODY]
     assert "mine" in run("./powerprof", "-report", "phases", **AS_NOBODY).stdout
@@ -83,14 +83,15 @@ def test_file_capabilities_neither_load_the_users_plugins_nor_read_others_result
     assert "Permission denied" in denied.stderr
 
 
-@pytest.mark.parametrize("name", ["recording", "control", "binaries", "symbols", "app-output.txt"])
+@pytest.mark.parametrize("name", ["recording", "control", "binaries", "symbols", "symbols.$PPID"])
 def test_links_that_the_app_plants_in_its_result_lead_nowhere(home, name):
     os.mkdir("roots")
     Path("roots/file").write_text("root's")
     aim = "roots" if name == "binaries" else "roots/file"
-    powerprof("-collect", "hotspots", "-r", "result", "--", "sh", "-ec",
-              f"cp plant gone; ./gone spin app -1 50; rm gone; ln -sfn ../{aim} result/{name}",
-              check=False, **UNDER_SUDO)
+    done = powerprof("-collect", "hotspots", "-r", "result", "--", "sh", "-ec",
+                     f"cp plant gone; ./gone spin app -1 50; rm gone; ln -sfn ../{aim} "
+                     f"result/{name}; echo planted", check=False, **UNDER_SUDO)
+    assert done.stdout.endswith("planted\n")
     assert os.listdir("roots") == ["file"] and Path("roots/file").read_text() == "root's"
     assert {Path(path).stat().st_uid for path in ("roots", "roots/file")} == {0}
 
