@@ -24,6 +24,7 @@ LEFT_OUT = {
     "test_a_long_trace_dat_is_read_whole_in_little_memory": MEMORY,
     "test_memory_does_not_grow_with_the_run": MEMORY,
     "test_memory_is_constant_in_a_fork_storm": MEMORY,
+    "test_millions_of_distinct_stacks_take_little_memory": MEMORY,
     "test_series_and_memory_stay_bounded_as_processes_come_and_go": MEMORY,
     "test_the_bundle_is_small": "the sanitizers are in the bundle",
     "test_code_is_named_from_the_search_dir_or_the_targets_own_files":

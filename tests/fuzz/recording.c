@@ -5,6 +5,7 @@
  * so most mutations change the records and write them again.
  */
 #include "analysis/history.h"
+#include "cli/cli.h"
 #include "harness.h"
 #include "record/reader.h"
 #include "record/writer.h"
@@ -265,6 +266,14 @@ static void view_result(const struct report *report)
 	feed_release(&feed);
 }
 
+/* What follows a collection, also of a recording that a target sent. */
+static void digest_result(void)
+{
+	capture_begin();
+	print_digest(stdout, &(struct arguments){ 0 }, RESULT);
+	capture_end();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	uint32_t choice = 0;
@@ -274,6 +283,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	put_recording(data, size);
 	if (choice >> 29 == 1)
 		view_result(&reports[choice % report_count]);
+	else if (choice >> 28 == 4)
+		digest_result();
 	else
 		read_result(choice);
 	return 0;

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A second build, with ASan, UBSan and libFuzzer's coverage; and its fuzz targets."""
 
-import contextlib
-import functools
 import os
 import re
 import shutil
@@ -12,12 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import traces
 from product import BUILD, SOURCE, run
 from test_power_log import SPELLINGS
 
+from . import seeds
+
 SANITIZED = BUILD / "sanitized"
-RESULTS = SOURCE / "tests/results"
 INPUTS = SOURCE / "tests/fuzz/inputs"
 # Adding 0 to the null pointer of an empty array is harmless, and ASan sees the overflows that hurt.
 CFLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all "
@@ -36,45 +34,29 @@ class Target:
     program: str
     max_bytes: int
     quick_runs: int  # about a second's worth
-    sources: str  # patterns for the parser's files, below src/
+    sources: str  # patterns for the files below src/ whose strings make its dictionary
     seeds: Callable[[], list[bytes]] = list  # beside those in inputs/
 
     def files(self) -> list[Path]:
         return [path for pattern in self.sources.split() for path in SOURCE.glob(f"src/{pattern}")]
 
 
-@functools.cache
-def recorded_traces() -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        return traces.seeds()
-
-
-def importer(max_bytes: int, sources: str, *seeds: str) -> Target:
-    return Target("import", max_bytes, 1000, sources,
-                  lambda: [recorded_traces()[name] for name in seeds])
-
-
-def documented_commands() -> list[bytes]:
-    pages = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md")), *sorted(SOURCE.glob("man/*"))]
-    text = b"".join(page.read_bytes() for page in pages).replace(b"\\-", b"-").replace(b"'", b"")
-    return [b"\n".join(line.split()) for line in re.findall(rb"powerprof (-[^#`|\n]*)", text)]
+def importer(max_bytes: int, quick_runs: int, sources: str, names: str) -> Target:
+    return Target("import", max_bytes, quick_runs, sources, lambda: [
+        seeds.trace_files(SANITIZED / "prefix/bin/powerprof")[name] for name in names.split()])
 
 
 TARGETS = {
-    "recording": Target("recording", 65536, 200, "record/reader.c analysis/*.c report/**/*.c "
-                        "export/*.c advice/**/*.c", lambda: [
-                            path.read_bytes() for path in sorted(RESULTS.glob("*/recording"))]),
+    "recording": Target("recording", 65536, 200, "record/reader.c", seeds.recordings),
     "chunk": Target("chunk", 20000, 5000, "record/decode.c"),
-    "options": Target("options", 512, 2000, "cli/*.c report/query.c", documented_commands),
-    "control": Target("control", 4096, 300, "collect/control.c collect/window.c"),
-    "remote": Target("remote", 8192, 5000, "remote/client.c remote/install.c", lambda: [
-        b"Welcome\n" + b"".join(b"@powerprof %s\n" % line for line in (
-            b"Linux", b"x86_64", b"", b"absent", b"ready", b"protocol 1, version 0"))]),
-    "ftrace": importer(16384, "import/ftrace_*.c import/hits.c import/pattern.c import/replay*.c",
-                       "text", "page"),
-    "trace-dat": importer(65536, "import/trace_dat.c import/layouts.c", "dat"),
-    "perfetto": importer(8192, "import/perfetto*.c", "perfetto", "deflated"),
-    "perf-data": importer(131072, "import/perf_*.c", "perf", "pipe", "all"),
+    "options": Target("options", 512, 2000, "cli/*.c report/query.c", seeds.documented_commands),
+    "control": Target("control", 4096, 200, "collect/control.c collect/session.c"),
+    "remote": Target("remote", 8192, 5000, "remote/client.c remote/install.c", seeds.login),
+    "ftrace": importer(16384, 600, "import/ftrace_*.c import/hits.c sdk/tracepoints.c",
+                       "text page atrace each.text"),
+    "trace-dat": importer(65536, 200, "import/trace_dat.c import/layouts.c", "dat each.dat"),
+    "perfetto": importer(8192, 1000, "import/perfetto*.c", "perfetto deflated exported"),
+    "perf-data": importer(65536, 600, "import/perf_*.c", "perf pipe each.perf"),
     "power-log": Target("import", 2048, 1000, "import/power_log/*.c",
                         lambda: list(map(str.encode, SPELLINGS.values()))),
 }
@@ -108,7 +90,7 @@ def fuzz(name: str, corpus: Path, *options: str) -> "subprocess.CompletedProcess
     for number, seed in enumerate(target.seeds() + kept):
         (corpus / f"seed-{number}").write_bytes(seed)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
-        shutil.copytree(RESULTS / "all", Path(scratch, "result"))
+        shutil.copytree(seeds.RESULTS / "all", Path(scratch, "result"))
         Path(scratch, "words").write_text(dictionary(target))
         # All of the kernel's symbols would take a hundred times as long as the rest of a run.
         few_symbols = 'head -99 /proc/kallsyms >few; mount --bind few /proc/kallsyms; exec "$@"'
