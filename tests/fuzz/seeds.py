@@ -10,6 +10,7 @@ import zlib
 from pathlib import Path
 
 import traces
+from peers import TRACEFS
 from product import SOURCE, run
 
 RESULTS = SOURCE / "tests/results"
@@ -34,7 +35,7 @@ def login() -> list[bytes]:
 
 def raw_event(name: str, **values: int) -> bytes:
     """As this kernel lays it out. Any other field is 1, or a name."""
-    layout = Path(traces.TRACEFS, "events", name, "format").read_text()
+    layout = Path(TRACEFS, "events", name, "format").read_text()
     values |= {"common_type": int(layout.split()[3])}
     raw = b""
     for kind, field, offset, size in re.findall(
