@@ -94,6 +94,11 @@ def test_a_login_that_gives_no_shell_is_heard(ssh):
     assert powerprof(*STATUS, check=False).stderr.startswith("This account is closed.\n")
 
 
+def test_a_login_that_prints_without_end_is_cut_off(ssh):
+    ssh("exec yes")
+    assert "does not answer as a shell would" in powerprof(*STATUS, check=False).stderr
+
+
 def test_a_link_that_is_cut_while_the_collector_is_sent_is_not_blamed_on_the_target(ssh):
     ssh("stdbuf -o0 head -c 99999 | sh | grep --line-buffered -v unwritable; exit 255")
     done = powerprof(*STATUS, "-target-install-dir", "there", check=False)
