@@ -2,8 +2,9 @@
 /* Tallies add up, so a page that comes back starts empty, and is stored again as one more part. */
 #include "analysis/spool.h"
 
+#include "sdk/scratch.h"
+
 #include <errno.h>
-#include <fcntl.h>
 
 #define SLOTS (SPOOL_IN_MEMORY / SPOOL_PAGE)
 
@@ -33,12 +34,6 @@ struct spool {
 	int error;
 };
 
-/* Not /tmp, which is often memory. */
-static const char *temporary_folder(void)
-{
-	return getenv("TMPDIR") ?: "/var/tmp";
-}
-
 struct spool *spool_new(void)
 {
 	return xcalloc(1, sizeof(struct spool));
@@ -63,10 +58,9 @@ void spool_free(struct spool *spool)
 
 static void open_file(struct spool *spool)
 {
-	AUTO_FREE char *path = xasprintf("%s/powerprof-XXXXXX", temporary_folder());
-	int fd = mkostemp(path, O_CLOEXEC);
+	int fd = scratch_open();
 
-	if (fd < 0 || unlink(path) || !(spool->file = fdopen(fd, "w+")))
+	if (fd < 0 || !(spool->file = fdopen(fd, "w+")))
 		spool->error = errno;
 }
 
@@ -145,8 +139,5 @@ void spool_recall(struct spool *spool, size_t index)
 
 char *spool_error(const struct spool *spool)
 {
-	return spool->error ? xasprintf("cannot use a temporary file in %s: %s; TMPDIR names "
-					"another folder",
-					temporary_folder(), strerror(spool->error))
-			    : NULL;
+	return spool->error ? scratch_trouble(spool->error) : NULL;
 }
