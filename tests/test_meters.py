@@ -440,13 +440,19 @@ def test_a_charger_that_appears_later_ends_the_batterys_reading():
     assert figures["energy_gap_s"] > 0.29
 
 
-def test_gpus_are_shown_beside_the_total():
+@pytest.mark.parametrize("seconds", [0.02, 1.5])
+def test_gpus_are_shown_beside_the_total_without_their_counters_steps(seconds):
     machine = Machine()
     machine.environment["LD_LIBRARY_PATH"] = str(
         stand_in("fake_nvml.c", "libnvidia-ml.so.1").parent
     )
-    assert machine.collect("sleep 1")["energy_j"] is None
-    assert watts() == approx({"gpu-0": 250, "gpu-1": 40}, 0.01)
+    figures = machine.collect(f"sleep {seconds}")
+    assert figures["energy_j"] is None
+    first, old, miscalibrated = report("energy", "result")
+    assert (first["domain"], old["domain"]) == ("gpu-0", "gpu-1")
+    assert (first["average_w"], first["peak_w"] or 250) == approx((250, 250), 0.05)
+    assert old["average_w"] == approx(40, 0.01)
+    assert miscalibrated["joules"] == approx(250 * figures["duration_s"], abs=250 * 0.15)
 
 
 def test_zones_that_are_only_nested_are_found():

@@ -8,6 +8,29 @@
 #define MAX_WATTS 5000
 /* The driver's own figures move no faster, and a read takes milliseconds. */
 #define PERIOD (100 * NS_PER_MS)
+#define CATCH_UP_S 0.5
+#define FIELD_POWER_INSTANT 186
+
+/* nvmlFieldValue_t */
+struct field {
+	uint32_t id, scope;
+	int64_t time, latency;
+	int type, error;
+	union {
+		unsigned int number;
+		uint64_t widest;
+	};
+};
+
+struct gpu {
+	void *device;
+	int id;
+	bool counts_energy; /* from Volta on */
+	/* At the last reading, whose time is 0 if it failed. */
+	uint64_t time;
+	unsigned long long counter;
+	double millijoules, milliwatts;
+};
 
 /* Each function returns 0 on success. A device is an opaque pointer. */
 struct nvml {
@@ -20,11 +43,8 @@ struct nvml {
 	int (*device)(unsigned int index, void **device);
 	int (*millijoules)(void *device, unsigned long long *energy);
 	int (*milliwatts)(void *device, unsigned int *power);
-	struct gpu {
-		void *device;
-		int id;
-		bool by_power; /* GPUs before Volta count no energy */
-	} * gpus;
+	int (*fields)(void *device, int count, struct field *fields);
+	struct gpu *gpus;
 	size_t gpu_count;
 	uint64_t last_read;
 };
@@ -38,19 +58,60 @@ static bool load_functions(struct nvml *self)
 	self->device = dlsym(self->library, "nvmlDeviceGetHandleByIndex_v2");
 	self->millijoules = dlsym(self->library, "nvmlDeviceGetTotalEnergyConsumption");
 	self->milliwatts = dlsym(self->library, "nvmlDeviceGetPowerUsage");
+	self->fields = dlsym(self->library, "nvmlDeviceGetFieldValues");
 	return self->init && self->shutdown && self->error_text && self->count && self->device &&
 	       self->milliwatts;
 }
 
-static bool read_gpu(const struct nvml *self, const struct gpu *gpu, uint64_t *value)
+/* The plain reading is a mean over the last second on newer GPUs. */
+static bool read_power(const struct nvml *self, const struct gpu *gpu, unsigned int *milliwatts)
 {
-	unsigned long long energy = 0;
-	unsigned int power = 0;
-	bool done = gpu->by_power ? !self->milliwatts(gpu->device, &power)
-				  : self->millijoules && !self->millijoules(gpu->device, &energy);
+	struct field field = { .id = FIELD_POWER_INSTANT };
 
-	*value = gpu->by_power ? power : energy;
-	return done;
+	if (!self->fields || self->fields(gpu->device, 1, &field) || field.error)
+		return !self->milliwatts(gpu->device, milliwatts);
+	*milliwatts = field.number;
+	return true;
+}
+
+/*
+ * The counter moves in steps of up to PERIOD, so alone it gives a short time nothing or a whole
+ * step. The power is added up instead, and pulled to within a step of the counter: gently, but at
+ * an edge all the way.
+ */
+static void follow_counter(struct gpu *gpu, double milliwatts, double seconds, bool at_edge)
+{
+	double counter = (double)gpu->counter;
+	double step = MAX(gpu->milliwatts, milliwatts) * to_seconds(PERIOD);
+	double sum = gpu->millijoules + (gpu->milliwatts + milliwatts) / 2 * seconds;
+	double possible = MIN(MAX(sum, counter - step), counter + step);
+	double pull = at_edge ? 1 : MIN(seconds / CATCH_UP_S, 1);
+
+	gpu->millijoules = MAX(gpu->millijoules, sum + (possible - sum) * pull);
+}
+
+static bool read_energy(const struct nvml *self, struct gpu *gpu, bool at_edge)
+{
+	unsigned long long before = gpu->counter;
+	unsigned int milliwatts;
+	uint64_t now;
+
+	/* It starts again when the driver is loaded anew. */
+	if (self->millijoules(gpu->device, &gpu->counter) || gpu->counter < before) {
+		gpu->time = 0;
+		return false;
+	}
+	/* Without it, the counter alone pulls. */
+	if (!read_power(self, gpu, &milliwatts))
+		milliwatts = 0;
+	now = now_ns();
+	if (gpu->time)
+		follow_counter(gpu, milliwatts, to_seconds(now - gpu->time), at_edge);
+	else
+		gpu->millijoules = (double)gpu->counter;
+	gpu->milliwatts = milliwatts;
+	gpu->time = now;
+	return true;
 }
 
 static void add_gpu(struct pp_host *host, unsigned int index)
@@ -58,19 +119,19 @@ static void add_gpu(struct pp_host *host, unsigned int index)
 	AUTO_FREE char *name = xasprintf("gpu-%u", index);
 	struct nvml *self = host->state;
 	struct gpu gpu = { 0 };
-	uint64_t value;
+	unsigned int milliwatts;
 
 	if (self->device(index, &gpu.device))
 		return;
-	gpu.by_power = !read_gpu(self, &gpu, &value);
-	if (gpu.by_power && !read_gpu(self, &gpu, &value))
+	gpu.counts_energy = self->millijoules && !self->millijoules(gpu.device, &gpu.counter);
+	if (!gpu.counts_energy && !read_power(self, &gpu, &milliwatts))
 		return;
 	gpu.id = host->add_counter(
 		host, &(struct pp_counter){ .name = name,
 					    .role = PP_ROLE_ENERGY,
 					    .scale = 1e-3,
 					    .max_rate = MAX_WATTS,
-					    .flags = gpu.by_power ? PP_COUNTER_LEVEL : 0 });
+					    .flags = gpu.counts_energy ? 0 : PP_COUNTER_LEVEL });
 	*APPEND(self->gpus, self->gpu_count) = gpu;
 }
 
@@ -101,13 +162,15 @@ static void sample(struct pp_host *host, const struct pp_moment *moment)
 
 	if (!pp_is_due(&self->last_read, moment, PERIOD))
 		return;
-	for (size_t i = 0; i < self->gpu_count; i++) {
-		uint64_t value;
+	for (struct gpu *gpu = self->gpus; gpu < self->gpus + self->gpu_count; gpu++) {
+		unsigned int milliwatts;
 
-		if (read_gpu(self, &self->gpus[i], &value))
-			host->update(host, self->gpus[i].id, value);
+		if (gpu->counts_energy && read_energy(self, gpu, moment->edge))
+			host->update(host, gpu->id, (uint64_t)gpu->millijoules);
+		else if (!gpu->counts_energy && read_power(self, gpu, &milliwatts))
+			host->update(host, gpu->id, milliwatts);
 		else
-			host->fail(host, self->gpus[i].id);
+			host->fail(host, gpu->id);
 	}
 }
 
