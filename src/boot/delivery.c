@@ -8,19 +8,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 
 /* A result smaller than this stays whole in memory, and can still go elsewhere if a disk fails. */
 #define KEPT_BYTES (4 << 20)
 
 static const struct user root;
-
-static void act_as(const struct user *user)
-{
-	setfsgid(user->gid);
-	setfsuid(user->uid);
-}
 
 /* As root, since the owner's groups cannot be looked up this early. */
 static int open_destination(const struct delivery *delivery)
@@ -43,9 +36,9 @@ static int try_writing(const struct delivery *delivery)
 
 	if (folder < 0)
 		return errno;
-	act_as(&delivery->owner);
+	user_act_as(&delivery->owner);
 	error = unlinkat(folder, RECORDING_NAME, 0) ? errno : 0;
-	act_as(&root);
+	user_act_as(&root);
 	return error;
 }
 
@@ -107,11 +100,11 @@ static int deliver(struct delivery *delivery, int staged, bool is_last)
 
 	if (folder < 0)
 		return errno;
-	act_as(&delivery->owner);
+	user_act_as(&delivery->owner);
 	error = append_recording(delivery, from, folder);
 	if (!error && is_last)
 		error = folder_copy(staged, folder) ?: syncfs(folder) ? errno : 0;
-	act_as(&root);
+	user_act_as(&root);
 	if (!error && delivery->sent - delivery->freed > KEPT_BYTES &&
 	    !fallocate(from, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, delivery->sent))
 		delivery->freed = delivery->sent;

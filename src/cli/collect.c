@@ -41,11 +41,13 @@ void announce_collection(const struct session *session)
 
 static int exit_status(const struct session *session)
 {
+	bool failed = session->write_error || session->why_deleted_for_good;
+
 	if (!session->app.pid)
-		return session->write_error ? EXIT_FAILURE : EXIT_SUCCESS;
+		return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (!session->ended_app && session->app.exit_status)
 		return session->app.exit_status;
-	return session->write_error ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
+	return failed ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
 }
 
 static int collect(const struct arguments *arguments, struct tui *tui, char **kept)
@@ -75,6 +77,9 @@ static int collect(const struct arguments *arguments, struct tui *tui, char **ke
 	if (session.write_error)
 		complain("cannot write to %s: %s; it keeps what came before", session.result.path,
 			 strerror(session.write_error));
+	if (session.why_deleted_for_good)
+		complain("the result was deleted while it was collected, and is lost: %s",
+			 session.why_deleted_for_good);
 	if (session.buffer_full)
 		complain("the buffer was full after %.1f s, and the collection ended there; a "
 			 "larger -buffer-size lasts longer",
@@ -84,7 +89,7 @@ static int collect(const struct arguments *arguments, struct tui *tui, char **ke
 			 session.app.pid);
 	session_wait_for_app(&session, 0);
 	status = exit_status(&session);
-	result = xstrdup(session.result.path);
+	result = session.why_deleted_for_good ? NULL : xstrdup(session.result.path);
 	has_code = sources_provide(&session.sources, "hotspots");
 	session_release(&session);
 	if (!result || !drop_file_capabilities())

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 /* From a proxy. Two digits follow, as session_choose_readings() takes them. */
 #define READINGS_COMMAND "readings="
@@ -105,6 +106,7 @@ static char *create_result(struct session *session)
 		close(fd);
 		fd = options->relay->recording;
 	}
+	session->recording = fd;
 	if (fd >= 0)
 		session->recorder.writer = writer_new(fd);
 	return error;
@@ -310,12 +312,29 @@ void session_choose_readings(struct session *session, bool quiet, bool every_met
 	window->every_meter = every_meter;
 }
 
+/* As by an app's "make clean". With the owner's rights, since the app may have left a link. */
+static void restore_if_deleted(struct session *session)
+{
+	struct user owner = user_invoking();
+	struct stat status;
+
+	if (!session->recorder.writer || session->options->relay ||
+	    fstat(session->recording, &status) || status.st_nlink)
+		return;
+	user_act_as(&owner);
+	session->why_deleted_for_good =
+		result_restore(&session->result, session->recording, owner.uid, owner.gid);
+	user_act_as(&(struct user){ getuid(), getgid() });
+}
+
 void session_finish(struct session *session)
 {
 	const struct workload *app = &session->app;
 	struct pp_record end = { .kind = PP_RECORD_END };
 
 	session->buffer_full = is_buffer_full(session);
+	/* First, as binaries that were deleted with it are kept at the edge. */
+	restore_if_deleted(session);
 	window_end(&session->window);
 	if (app->ended) {
 		end.end.app_ended = true;
@@ -358,6 +377,7 @@ void session_release(struct session *session)
 	sources_release(&session->sources);
 	target_release(&session->target);
 	result_release(&session->result);
+	free(session->why_deleted_for_good);
 	loop_release(&session->loop);
 	if (session->signals < 0)
 		return;

@@ -35,7 +35,9 @@ struct session {
 	int signals;
 	sigset_t original_mask;
 	int control_error; /* why -command cannot reach this collection, or 0 */
+	int recording;	   /* the writer's descriptor */
 	int write_error;
+	char *why_deleted_for_good; /* the result, by someone else */
 	bool stopping;
 	bool buffer_full; /* a relay's, which ended the collection */
 	bool ended_app;	  /* powerprof sent it SIGTERM */

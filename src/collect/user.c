@@ -5,6 +5,7 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <sys/fsuid.h>
 
 static bool parse_id(const char *text, int64_t *id)
 {
@@ -37,6 +38,12 @@ char *user_find(struct user *user, const char *name)
 		return xasprintf("-run-as %s needs root; run it with sudo", name);
 	*user = (struct user){ account->pw_uid, account->pw_gid };
 	return NULL;
+}
+
+void user_act_as(const struct user *user)
+{
+	setfsgid(user->gid);
+	setfsuid(user->uid);
 }
 
 int user_become(const struct user *user)

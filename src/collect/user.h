@@ -14,6 +14,8 @@ struct user {
 struct user user_invoking(void);
 /* By name or number; NULL gives the invoking user. Returns NULL, or a message. */
 char *user_find(struct user *user, const char *name);
+/* Opens and makes files with that user's rights, until the next call. */
+void user_act_as(const struct user *user);
 /* For good, with that user's groups, HOME, USER and LOGNAME. Returns 0, or -1 with errno. */
 int user_become(const struct user *user);
 

@@ -160,7 +160,7 @@ int result_create(struct result *result, const char *pattern, const char *type, 
 				   result->path);
 		return -1;
 	}
-	fd = openat(result->folder, RECORDING_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	fd = openat(result->folder, RECORDING_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	failure = errno;
 	if (fd < 0)
 		goto failed;
@@ -185,11 +185,35 @@ void result_hand_over(int folder, int fd)
 		(void)!fchown(fd, status.st_uid, status.st_gid);
 }
 
+static bool copy_whole(int from, int to)
+{
+	off_t offset = 0;
+	ssize_t copied;
+
+	do
+		copied = sendfile(to, from, &offset, INT32_MAX);
+	while (copied > 0);
+	return !copied;
+}
+
+char *result_restore(struct result *result, int recording, uid_t owner, gid_t group)
+{
+	struct result again;
+	char *error = NULL;
+	AUTO_CLOSE int fd = result_create(&again, result->path, "", owner, group, &error);
+
+	if (!error && (!copy_whole(recording, fd) || dup3(fd, recording, O_CLOEXEC) < 0 ||
+		       dup3(again.folder, result->folder, O_CLOEXEC) < 0))
+		error = xasprintf("cannot write to %s: %s", again.path, strerror(errno));
+	if (!error)
+		set_text(&result->path, again.path);
+	result_release(&again);
+	return error;
+}
+
 int result_keep_binary(const struct result *result, const char *name, int fd)
 {
 	AUTO_CLOSE int folder = -1, copy = -1;
-	off_t offset = 0;
-	ssize_t copied;
 
 	mkdirat(result->folder, BINARIES_NAME, 0700);
 	folder = openat(result->folder, BINARIES_NAME,
@@ -199,12 +223,10 @@ int result_keep_binary(const struct result *result, const char *name, int fd)
 		return errno == EEXIST ? 0 : errno;
 	result_hand_over(result->folder, folder);
 	result_hand_over(result->folder, copy);
-	do
-		copied = sendfile(copy, fd, &offset, INT32_MAX);
-	while (copied > 0);
-	if (copied < 0)
-		unlinkat(folder, basename(name), 0);
-	return copied < 0 ? EIO : 0;
+	if (copy_whole(fd, copy))
+		return 0;
+	unlinkat(folder, basename(name), 0);
+	return EIO;
 }
 
 void result_remove(struct result *result)
