@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <sys/stat.h>
 
 /* From a proxy. Two digits follow, as session_choose_readings() takes them. */
 #define READINGS_COMMAND "readings="
@@ -316,10 +315,9 @@ void session_choose_readings(struct session *session, bool quiet, bool every_met
 static void restore_if_deleted(struct session *session)
 {
 	struct user owner = user_invoking();
-	struct stat status;
 
 	if (!session->recorder.writer || session->options->relay ||
-	    fstat(session->recording, &status) || status.st_nlink)
+	    result_holds(&session->result, session->recording))
 		return;
 	user_act_as(&owner);
 	session->why_deleted_for_good =

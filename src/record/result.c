@@ -196,6 +196,15 @@ static bool copy_whole(int from, int to)
 	return !copied;
 }
 
+bool result_holds(const struct result *result, int recording)
+{
+	struct stat open, named;
+
+	return !fstat(recording, &open) &&
+	       !fstatat(result->folder, RECORDING_NAME, &named, AT_SYMLINK_NOFOLLOW) &&
+	       open.st_ino == named.st_ino;
+}
+
 char *result_restore(struct result *result, int recording, uid_t owner, gid_t group)
 {
 	struct result again;
