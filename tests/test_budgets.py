@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from chosen import compose, compose_set
+from composed import ORIGIN, SLEEP, Composed, ns
 from product import PLANT, powerprof
 
 USUAL = "watts=11 app:100:110 other:200:40"
@@ -84,6 +85,18 @@ def test_a_loss_that_was_noticed_after_the_range_and_half_an_imported_file_never
         powerprof("-import", "trace", "-r", name)
         done = judge("wakeups<=1e9", options=("-r", name))
         assert done.returncode == status and ("cut off" in done.stdout) == bool(status)
+
+
+def test_a_total_over_time_that_went_unseen_never_passes_and_a_rate_does():
+    machine = Composed()
+    machine.rhythm(0, 10, [100])
+    machine.resting.clear()
+    machine.span(SLEEP, [0, 2], 1, end=ORIGIN + ns(1))
+    machine.write("new")
+    assert judge("app_wakeups_per_s<=1e9", "busy_percent<=100").returncode == 0
+    for metric in "wakeups", "app_wakeups", "app_cpu_s":
+        done = judge(f"{metric}<=1e9")
+        assert done.returncode == 3 and "25.0% of the CPUs' time went unseen" in done.stdout
 
 
 def test_a_report_can_carry_budgets_and_its_first_result_is_the_baseline():

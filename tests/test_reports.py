@@ -175,7 +175,8 @@ def test_a_meter_named_power_leaves_the_totals_column_alone():
     with open("power.csv", "w") as log:
         log.write("time (s),W\n0,50\n1,50\n2,50\n")
     powerprof("-import", "power.csv", "-r", "result", "-time-offset", 0)
-    assert {(row["power_w"], row["power_2_w"]) for row in report("timeline", "result")} == {(11, 50)}
+    rows = report("timeline", "result")
+    assert {(row["power_w"], row["power_2_w"]) for row in rows} == {(11, 50)}
 
 
 def test_an_empty_report_gives_its_true_reason():

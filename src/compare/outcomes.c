@@ -6,6 +6,7 @@
 #define PROCESSOR_STEP_S 0.001
 #define SENSOR_STEP_S 0.1
 #define BATTERY_STEP_S 1.0
+#define MOST_UNSEEN_SHARE 0.01
 #define SELDOM_IDLE_PERCENT 80
 
 static double meter_step(const struct catalog *catalog)
@@ -57,6 +58,7 @@ static void count_losses(struct fold_observer *observer, const struct pp_record 
 static void describe_run(struct outcome *outcome, const struct stretch *stretch, double lost)
 {
 	const struct catalog *catalog = stretch->catalog;
+	struct figures figures;
 
 	*outcome = (struct outcome){ .own_wakeups = own_wakeups(stretch),
 				     .lost = lost,
@@ -69,6 +71,9 @@ static void describe_run(struct outcome *outcome, const struct stretch *stretch,
 	outcome->no_wakeups = catalog_provides(catalog, "wakeups") && !catalog->tasks.has_app
 				      ? xstrdup("the collection had no app or target")
 				      : why_missing(catalog, "wakeups");
+	figures_compute(&figures, &(struct stretch){ catalog, NULL, stretch->tally, stretch->from,
+						     stretch->to, false });
+	outcome->unseen = figures.usage.traced ? 1 - figures.watched_s / figures.duration_s : 0;
 	build_summary(&outcome->summary, &(struct report_input){ catalog, stretch, .count = 1 });
 }
 
@@ -178,6 +183,9 @@ char *outcome_flaw(const struct outcome *outcome, const char *metric)
 		"energy_gap_s,busy_mhz,average_mhz,lost_records,self_cpu_s,"
 		"self_wakeups,app_exit,complete,start_epoch_s,start_monotonic_s";
 	bool is_traced = !list_has(untraced, metric);
+	/* Rates and means are over the time that was seen. */
+	bool is_total = is_traced && (streq(metric, "wakeups") || starts_with(metric, "app_")) &&
+			!strstr(metric, "_per_s");
 	bool is_metered =
 		starts_with(metric, "app_energy") || list_has("energy_j,average_w", metric);
 	double gap = outcome_metric(outcome, "energy_gap_s");
@@ -194,6 +202,8 @@ char *outcome_flaw(const struct outcome *outcome, const char *metric)
 		return xasprintf("%.0f records were lost", outcome->lost);
 	if (is_traced && outcome->limited)
 		return xstrdup("the data limit was reached");
+	if (is_total && outcome->unseen > MOST_UNSEEN_SHARE)
+		return xasprintf("%.1f%% of the CPUs' time went unseen", 100 * outcome->unseen);
 	if (is_metered && gap > 0)
 		return xasprintf("a meter has a gap of %.3f s", gap);
 	return NULL;

@@ -13,6 +13,7 @@ struct outcome {
 	double own_wakeups;  /* those of the CPUs that the profiler caused */
 	double meter_step_s; /* how long the slowest meter of the total takes to move */
 	double lost;	     /* records, in the whole run */
+	double unseen;	     /* the share of the CPUs' time that the trace lacks */
 	bool cut_off, damaged, limited, has_stacks;
 	char *no_energy, *no_wakeups; /* why, should they be unknown */
 };
