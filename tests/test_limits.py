@@ -113,6 +113,13 @@ def field(number, data):
 
 # A packet with a time, so that what follows is taken for a Perfetto trace.
 PACKET = field(1, b"\x40\x01\x50\x01")
+PERF_PIPE = b"PERFILE2" + struct.pack("<Q", 16)
+
+
+def perf_record(kind, body):
+    return struct.pack("<IHH", kind, 0, 8 + len(body)) + body
+
+
 HOSTILE = {
     "endless line of a trace": (lambda: b"# tracer: nop\n" + EVENT + b"x" * LONG, "line"),
     "endless row": (lambda: b"time,W\n0,1\n1," + b"1" * LONG, "256"),
@@ -125,6 +132,13 @@ HOSTILE = {
     "perf.data of an exabyte": (
         lambda: b"PERFILE2" + struct.pack("<8Q", 104, 144, 104, *[10**18] * 5) + bytes(4096),
         "damaged|cut off"),
+    "too many events": (lambda: PERF_PIPE + perf_record(64, bytes(64)) * 65537, "over 65536"),
+    "a window of 256 MiB": (
+        lambda: PERF_PIPE + perf_record(81, b"\x28\xb5\x2f\xfd\0\x90" + bytes(10)), "too much"),
+    "a thread past any kernel's": (lambda: EVENT + EVENT.replace(
+        b"cpu_idle: state=1 cpu_id=0", b"sched_waking: comm=a pid=4194305 prio=1 target_cpu=0"),
+        "numbered 4194305"),
+    "endless titles": (lambda: b"a title\n" * 10**6 + b"time,W\n0,1\n1,1\n", "no known format"),
     "a gigabyte of zeros": (lambda: gzip.compress(bytes(LONG)) * 50, "compressed"),
 }
 
@@ -146,3 +160,8 @@ def test_a_file_past_an_importers_limit_is_refused_and_leaves_nothing(name):
 def test_an_option_of_any_size_works_or_is_refused(options, status):
     result = () if "-r" in options else ("-r", SOURCE / "tests/results/all")
     assert capped("-report", "wakeups", *result, *options).returncode == status
+
+
+def test_a_label_past_its_limit_is_refused():
+    done = capped("-command", "mark=" + "x" * 1020)
+    assert done.returncode == 2 and "1019" in done.stderr
