@@ -105,6 +105,19 @@ def test_an_app_that_swaps_its_result_for_a_link_has_root_write_nothing_there(ho
     assert os.listdir("roots") == [] and Path("seen").read_text() == ""
 
 
+def test_a_result_that_the_app_deletes_is_put_back_with_the_users_rights(home):
+    powerprof("-collect", "hotspots", "-r", "result", "--", "sh", "-c",
+              "./plant spin app -1 1100; rm -r result", **UNDER_SUDO)
+    figures = summary("result")
+    assert figures["complete"] == 1 and 1 < figures["app_cpu_s"] < 1.3
+    assert Path("result/recording").stat().st_uid == NOBODY
+
+    run("sh", "-ec", "mkdir roots out; chown nobody out")
+    done = powerprof("-q", "-collect", "sleep", "-r", "out/result", "--", "sh", "-c",
+                     "rm -r out; ln -s roots out", check=False, **UNDER_SUDO)
+    assert done.returncode == 125 and "is lost" in done.stderr and os.listdir("roots") == []
+
+
 @pytest.mark.parametrize("command", [
     "-collect sleep -repeat 2 -warmup 1 -- true", "-compare true true -repeat 2",
     "-import log.csv", "-collect hotspots -- ./plant spin app -1 20"])
