@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "import/layouts.h"
 
+#include <ctype.h>
 #include <event-parse.h>
 
 /* Every tracepoint starts with a 16-bit type, two bytes of flags and the running thread. */
@@ -66,6 +67,15 @@ static void add_layout(struct layouts *layouts, const struct tracepoint *tracepo
 	layouts->draft->is_x86 |= tracepoint->kind == EVENT_VECTOR;
 }
 
+/* libtraceevent crashes on some other bytes. */
+static bool is_plain_text(struct bytes text)
+{
+	for (const char *at = text.at; at < text.end; at++)
+		if (!isascii(*at) || !(isprint(*at) || isspace(*at)))
+			return false;
+	return true;
+}
+
 void layouts_add_format(struct layouts *layouts, struct bytes format)
 {
 	struct bytes rest = format;
@@ -79,6 +89,10 @@ void layouts_add_format(struct layouts *layouts, struct bytes format)
 	if (!tracepoint || !bytes_skip_past(&rest, "print fmt:") ||
 	    rest.at - format.at > MAX_FORMAT_BYTES || layouts->used_count == UINT8_MAX)
 		return;
+	if (!is_plain_text((struct bytes){ format.at, rest.at })) {
+		draft_fail(layouts->draft, "the format of %s is damaged", tracepoint->name);
+		return;
+	}
 	/* How it is printed takes the longest to parse, and is not needed. */
 	fields = xasprintf("%.*s \"\"\n", (int)(rest.at - format.at), format.at);
 	tep_set_loglevel(TEP_LOG_NONE);
