@@ -246,9 +246,8 @@ def seeds() -> dict[str, bytes]:
     perf = ["perf", "record", "-N", "--no-bpf-event", "--synth=no", "-g", "-e", "cpu-clock"]
     run(*perf, "-o", "seed.perf", "true")
     run("sh", "-c", '"$@" >seed.pipe', "-", *perf, "-z", "-o", "-", "true")
-    run(*perf, "-B", "-a", "-e", "power:cpu_idle,sched:sched_switch", "-o", "seed.all", "true")
     text = "".join(recording.texts["plain"].splitlines(keepends=True)[:80])
     page = f'<html>\n<script class="trace-data">\n{text}</script>\n'
     return {"text": text.encode(), "page": page.encode(), "perfetto": proto({1: android_packets()}),
             "deflated": deflated(android_packets()),
-            **{name: Path(f"seed.{name}").read_bytes() for name in ("dat", "perf", "pipe", "all")}}
+            **{name: Path(f"seed.{name}").read_bytes() for name in ("dat", "perf", "pipe")}}

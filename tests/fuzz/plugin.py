@@ -4,6 +4,7 @@
 import contextlib
 import inspect
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -29,6 +30,8 @@ LEFT_OUT = {
     "test_the_bundle_is_small": "the sanitizers are in the bundle",
     "test_code_is_named_from_the_search_dir_or_the_targets_own_files":
         "the leak checker does not know the bundle's loader, and takes its blocks for leaks",
+    "test_a_file_that_ends_before_it_can_be_read_is_refused[traces/juno-sched-load.dat-":
+        "libtracecmd cannot close a file whose events it did not find",
     "test_it_ends_with_its_terminal": "a hang-up can stall the leak checker",
 }
 
@@ -67,8 +70,9 @@ def pytest_unconfigure() -> None:
 
 
 def pytest_runtest_setup(item: pytest.Function) -> None:
-    if item.originalname in LEFT_OUT:
-        pytest.skip(LEFT_OUT[item.originalname])
+    for name, reason in LEFT_OUT.items():
+        if item.name.startswith(name):
+            pytest.skip(reason)
     if "valgrind" in inspect.getsource(item.function):
         pytest.skip("it needs valgrind")
 
@@ -80,5 +84,6 @@ def no_findings() -> Iterator[None]:
     for finding in sorted(Path(FINDINGS.name).iterdir()):
         text += finding.read_text(errors="replace")
         finding.unlink()
-    if text:
+    # The leak checker says this of a program that is killed under it.
+    if re.sub(r"==\d+==Unable to get registers from thread \d+\.\n", "", text):
         pytest.fail(text, pytrace=False)
