@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 AC_PREREQ([2.69])
-AC_INIT([powerprof], [0.2.0])
+AC_INIT([powerprof], [0.3.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
