@@ -106,6 +106,8 @@ def perf(megabytes: int) -> Iterator[Row]:
 
 def measure() -> Iterator[Row]:
     recording, _ = record("sh", "-c", f"{PLANT} wakers 300 1 & {PLANT} pingpong 10000 0 1; wait")
+    yield Row("s for only starting two empty programs",
+              median([theirs("true") + theirs("true") for _ in range(15)]), None, None)
     for megabytes in (1, LARGE):
         yield from ftrace(recording, megabytes)
         yield from perf(megabytes)

@@ -20,6 +20,13 @@ SAME_COLUMNS = {
                                          "--add msr0xe8,u64,cpu,delta"),
 }
 SECONDS = 2
+ZONES = [f"/sys/class/powercap/intel-rapl:0{part}/energy_uj" for part in ("", ":0", ":1", ":2")]
+CYCLES = [f"/dev/cpu/{cpu}/msr@{register}" for cpu in (0, 1) for register in ("0xe7", "0xe8")]
+FLOORS = {
+    "only waking every 10 ms": f"{PLANT} sleeps floor 9999 10000",
+    "only waking, and reading power and frequency":
+        f"{PLANT} polls 10000 {','.join(ZONES + CYCLES)}",
+}
 
 
 def steady_state(guest: Guest, tool: str) -> Key:
@@ -47,8 +54,9 @@ def against_turbostat(guest: Guest) -> Iterator[Row]:
             "turbostat": functools.partial(percent_of_a_cpu, guest, f"{TURBOSTAT} {columns}")})
         yield Row(f"% of a CPU against turbostat, {name}", median(samples["ours"]),
                   median(samples["turbostat"]), 1 / 3)
-    yield Row("  only waking every 10 ms",
-              Figure(percent_of_a_cpu(guest, f"{PLANT} sleeps floor 9999 10000")), None, None)
+    for name, floor in FLOORS.items():
+        yield Row(f"  {name}", median([percent_of_a_cpu(guest, floor) for _ in range(3)]), None,
+                  None)
 
     change = steady_state(guest, ours("energy"))
     polls = (change["cpu0.reads"] + change["cpu1.reads"]) / len(POWER.split(","))

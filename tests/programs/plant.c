@@ -320,6 +320,29 @@ static void plant_pingpong(char **argv)
 	wait(NULL);
 }
 
+/* polls MICROSECONDS PATH[@OFFSET],...: only the reads of a poller, from CPU 0 and for ever. */
+static void plant_polls(char **argv)
+{
+	struct polled {
+		int fd;
+		off_t offset;
+	} files[16];
+	size_t count = 0;
+
+	become("polls", 0);
+	for (char *offset; count < ARRAY_SIZE(files) && (offset = strsep(&argv[1], ","));) {
+		const char *path = strsep(&offset, "@");
+
+		files[count++] = (struct polled){ open(path, O_RDONLY),
+						  offset ? strtol(offset, NULL, 0) : 0 };
+	}
+	for (char text[24];; sleep_ns(argument(argv, 0) * NS_PER_US))
+		for (const struct polled *file = files; file < files + count; file++)
+			if (pread(file->fd, text, file->offset ? 8 : sizeof(text), file->offset) <
+			    0)
+				err(1, "file %td", file - files);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -331,6 +354,7 @@ int main(int argc, char **argv)
 		{ "spin", 3, plant_spin },     { "bursts", 5, plant_bursts },
 		{ "brief", 1, plant_brief },   { "reuse", 1, plant_reuse },
 		{ "crowd", 2, plant_crowd },   { "pingpong", 3, plant_pingpong },
+		{ "polls", 2, plant_polls },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(workloads); i++) {
