@@ -109,7 +109,8 @@ plugins_wake_bpf_la_LIBADD = src/libsdk.la $(BPF_LIBS)
 BUILT_SOURCES += wake.skel.h
 endif
 
-EXTRA_DIST += plugins/wake-bpf/wake.bpf.c plugins/hotspots/stack_cache.bpf.c
+EXTRA_DIST += plugins/wake-bpf/wake.bpf.c plugins/wake-bpf/tasks.bpf.h \
+	plugins/hotspots/stack_cache.bpf.c
 CLEANFILES += wake.bpf.o wake.skel.h stack_cache.bpf.o stack_cache.skel.h
 
 BPF_COMPILE_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -ffreestanding -Wall -Wextra \
@@ -119,7 +120,8 @@ BPF_COMPILE_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -ffreestanding -Wall 
 BPF_INPUTS = src/sdk/kernel_types.h $(pkginclude_HEADERS)
 COMPILE_BPF = $(AM_V_GEN)$(CLANG) $(BPF_COMPILE_FLAGS) -c $< -o $@
 
-wake.bpf.o: plugins/wake-bpf/wake.bpf.c src/sdk/ring_layout.h src/sdk/reducer.h \
+wake.bpf.o: plugins/wake-bpf/wake.bpf.c plugins/wake-bpf/tasks.bpf.h \
+		src/sdk/ring_layout.h src/sdk/reducer.h \
 		src/sdk/reducer_state.h $(BPF_INPUTS)
 	$(COMPILE_BPF)
 
