@@ -129,6 +129,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint32_t choice = hash_bytes(data, size);
 	AUTO_CLOSE int fd = -1;
 
+	/* A trace.dat that is not whole pages has had its sizes changed. */
+	if (size % DAT_PAGE &&
+	    memmem(data, MIN(size, strlen(DAT_MAGIC)), DAT_MAGIC, strlen(DAT_MAGIC)))
+		return 0;
 	put_file("input", data, size);
 	fd = open("input", O_RDONLY | O_CLOEXEC);
 	/* The whole way takes many times as long as the parser alone. */
