@@ -132,6 +132,7 @@ HOSTILE = {
     "perf.data of an exabyte": (
         lambda: b"PERFILE2" + struct.pack("<8Q", 104, 144, 104, *[10**18] * 5) + bytes(4096),
         "damaged|cut off"),
+    "formats of 4 GB": (lambda: PERF_PIPE + perf_record(66, b"\xff" * 8) + bytes(4096), "limit"),
     "too many events": (lambda: PERF_PIPE + perf_record(64, bytes(64)) * 65537, "over 65536"),
     "a window of 256 MiB": (
         lambda: PERF_PIPE + perf_record(81, b"\x28\xb5\x2f\xfd\0\x90" + bytes(10)), "too much"),

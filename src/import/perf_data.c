@@ -139,8 +139,9 @@ static bool read_next(struct perf *perf, struct unpacker *unpacker)
 		return false;
 	switch (header.type) {
 	case RECORD_TRACING_DATA:
-		body = input_piece(input, input_place(input), bytes_u32(&body));
-		if (body.at)
+		size = bytes_u32(&body);
+		body = input_piece(input, input_place(input), size);
+		if (body.at || size > MAX_PIECE_BYTES)
 			perf_read_tracing_data(perf, body);
 		return body.at;
 	case RECORD_AUXTRACE:

@@ -73,10 +73,19 @@ static void read_formats(struct layouts *layouts, struct bytes *data)
 }
 
 /* It is laid out as the start of a trace.dat of version 6. */
+static bool is_within_limit(struct perf *perf, struct bytes section)
+{
+	return section.at ||
+	       draft_fail(perf->draft, "a section of its header is over the limit of %u bytes",
+			  MAX_PIECE_BYTES);
+}
+
 void perf_read_tracing_data(struct perf *perf, struct bytes data)
 {
 	struct layouts *layouts = &perf->code->layouts;
 
+	if (!is_within_limit(perf, data))
+		return;
 	if (!bytes_skip(&data, TRACING_MAGIC))
 		data = (struct bytes){ 0 };
 	bytes_string(&data);
@@ -167,7 +176,8 @@ void perf_read_feature(struct perf *perf, uint64_t feature, struct bytes content
 		perf_read_tracing_data(perf, content);
 		break;
 	case FEATURE_BUILD_ID:
-		read_build_ids(perf, content);
+		if (is_within_limit(perf, content))
+			read_build_ids(perf, content);
 		break;
 	case FEATURE_HOSTNAME:
 	case FEATURE_OSRELEASE:
@@ -180,7 +190,8 @@ void perf_read_feature(struct perf *perf, uint64_t feature, struct bytes content
 		draft_count_cpus(perf->draft, bytes_u32(&content));
 		break;
 	case FEATURE_EVENT_DESC:
-		read_event_names(perf, content);
+		if (is_within_limit(perf, content))
+			read_event_names(perf, content);
 		break;
 	case FEATURE_DIR_FORMAT:
 		draft_fail(perf->draft, "its samples are in other files; record without --threads");
