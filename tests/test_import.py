@@ -354,8 +354,11 @@ def test_an_export_comes_back_whole():
     assert summary("again")["energy_j"] > 0 and len(report("phases", "again")) == 4
 
 
+@pytest.mark.alone
 def test_an_export_of_a_collection_comes_back_whole():
-    powerprof("-collect", "sleep", "-r", "result", "--", "sh", "-c", "sleep 0.1; sleep 0.1")
+    powerprof("-collect", "sleep", "-interval", 20, "-r", "result", "--", "sh", "-c",
+              "sleep 0.1; sleep 0.1")
+    assert report("wakeups", "result", "-filter", "cause=powerprof")
     assert_round_trip("result")
 
 

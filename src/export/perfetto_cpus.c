@@ -193,6 +193,7 @@ static void encode_evidence(const struct catalog *catalog, struct message *field
 	annotate_if_any(fields, "remote", !!evidence->remote);
 	annotate_if_any(fields, "irq", evidence->irq);
 	annotate_if_any(fields, "tid", task_id(evidence->thread));
+	annotate_if_any(fields, "profiler", thread_in_profiler(evidence->thread));
 	annotate_text(fields, "work", catalog_symbol(catalog, evidence->work));
 	if (evidence->entry == PP_ENTRY_IRQ)
 		annotate_text(fields, "irq_name", catalog_irq(catalog, evidence->irq));

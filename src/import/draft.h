@@ -23,7 +23,7 @@ struct draft_thread {
 	uint32_t last_size;    /* of that */
 	uint32_t process_name; /* uncut, if it leads a process */
 	uint32_t pid;	       /* 0, or with PP_PID_HIDDEN, if the file does not tell */
-	bool in_kernel;
+	bool in_kernel, in_profiler;
 	bool described; /* the replay has recorded it */
 };
 

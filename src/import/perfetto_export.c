@@ -197,13 +197,14 @@ static void read_cause(struct perfetto *perfetto, const struct track_event *even
 		TIMER,
 		WORK,
 		IRQ_NAME,
-		ORIGIN_IRQ_NAME
+		ORIGIN_IRQ_NAME,
+		PROFILER
 	};
 	struct draft *draft = perfetto->draft;
 	struct annotations about = read_annotations(
 		perfetto, event,
 		(const char *[]){ "entry", "origin", "origin_id", "remote", "irq", "tid", "timer",
-				  "work", "irq_name", "origin_irq_name", NULL });
+				  "work", "irq_name", "origin_irq_name", "profiler", NULL });
 	struct pp_event sleep = { .kind = PP_EVENT_SLEEP,
 				  .tid = perfetto_tid(perfetto, about.number[TID]) % MAX_TID,
 				  .flags = about.number[REMOTE] ? PP_SPAN_REMOTE : 0,
@@ -213,6 +214,8 @@ static void read_cause(struct perfetto *perfetto, const struct track_event *even
 				  .origin_id = about.number[ORIGIN_ID],
 				  .work = texts_intern(&draft->texts, about.text[WORK]) };
 
+	if (about.number[PROFILER] && sleep.tid)
+		draft_thread(draft, sleep.tid)->in_profiler = true;
 	if (sleep.origin == PP_ORIGIN_TIMER)
 		sleep.origin_id = texts_intern(&draft->texts, about.text[TIMER]);
 	else if (sleep.origin == PP_ORIGIN_TASK)

@@ -56,6 +56,10 @@ static void record_thread(struct replay *replay, uint32_t tid, struct pp_record 
 	else
 		record.subject = name_of(draft, draft_thread(draft, leader));
 	replay_emit(replay, record);
+	if (thread->in_profiler)
+		replay_emit(replay,
+			    (struct pp_record){ PP_RECORD_TARGET, .time = record.time,
+						.target = { PP_TARGET_PROFILER, thread->pid } });
 }
 
 void threads_describe(struct replay *replay, uint32_t tid, uint64_t time)
