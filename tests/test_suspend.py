@@ -38,10 +38,12 @@ def step_time(trace, action, edge):
     ("s2idle", "echo freeze >/sys/power/state", "ttyS2", "reported"),
     ("deep", "rtcwake -m mem -s 2 >/dev/null", "rtc_cmos", "inferred")], ids=["s2idle", "deep"])
 def test_a_suspend_has_the_times_that_ftrace_saw(board, state, command, waker, basis):
+    """At this interval, the collector is mostly frozen in the middle of a reading."""
     board.clear()
     trace = board.sh(
         f"echo boot >{TRACING}/trace_clock; echo 1 >{TRACING}/events/power/suspend_resume/enable;"
-        f"{COLLECT} sh -ec 'sleep 0.2; {command}; sleep 0.2'; cat {TRACING}/trace;"
+        "powerprof -q -collect all -interval 1 -r result -- "
+        f"sh -ec 'sleep 0.2; {command}; sleep 0.2'; cat {TRACING}/trace;"
         f"echo 0 >{TRACING}/events/power/suspend_resume/enable; echo >{TRACING}/trace",
         wake_every=2 if state == "s2idle" else float("inf"))
     result = board.fetch()

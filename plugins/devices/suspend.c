@@ -64,8 +64,11 @@ void suspend_start(struct devices *self)
 
 static void add_steps(struct pp_record *record, struct steps *steps)
 {
-	/* The last steps are missing if they ran on a CPU that had been offline. We run again. */
-	steps_turn(steps, PHASE_ENTERING, record->time);
+	/*
+	 * The last steps are missing if they ran on a CPU that had been offline. We run again, but
+	 * the record's time may be from before we were frozen.
+	 */
+	steps_turn(steps, PHASE_ENTERING, now_ns());
 	record->start = steps->began ?: record->time;
 	record->name = steps->state;
 	record->suspend_cycle.count = MAX(steps->count, 1);
