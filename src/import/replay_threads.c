@@ -51,15 +51,15 @@ static void record_thread(struct replay *replay, uint32_t tid, struct pp_record 
 	record.task.tid = record.task.local_tid = tid;
 	record.task.pid = thread->pid;
 	record.task.flags |= thread->in_kernel ? PP_TASK_KERNEL : 0;
+	if (thread->in_profiler)
+		replay_emit(replay,
+			    (struct pp_record){ PP_RECORD_TARGET, .time = record.time,
+						.target = { PP_TARGET_PROFILER, thread->pid } });
 	if (leader == tid)
 		record.task.flags |= PP_TASK_LEADER;
 	else
 		record.subject = name_of(draft, draft_thread(draft, leader));
 	replay_emit(replay, record);
-	if (thread->in_profiler)
-		replay_emit(replay,
-			    (struct pp_record){ PP_RECORD_TARGET, .time = record.time,
-						.target = { PP_TARGET_PROFILER, thread->pid } });
 }
 
 void threads_describe(struct replay *replay, uint32_t tid, uint64_t time)
