@@ -4,19 +4,6 @@
 #include <errno.h>
 #include <ftw.h>
 
-int write_whole(int fd, const void *bytes, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t written =
-			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
-
-		if (written < 0)
-			return errno;
-		done += written;
-	}
-	return 0;
-}
-
 int copy_rest(int from, int to)
 {
 	uint8_t bytes[16384];

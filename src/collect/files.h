@@ -5,7 +5,6 @@
 
 #include "sdk/base.h"
 
-int write_whole(int fd, const void *bytes, size_t size);
 /* Copies the rest of "from", also into a pipe. */
 int copy_rest(int from, int to);
 /* With all that is in it. It follows no link. */

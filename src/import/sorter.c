@@ -227,7 +227,7 @@ void sorter_spill(struct sorter *sorter)
 	for (size_t done = 0; done < sorter->count; done += BLOCK_EVENTS)
 		at = pack_block(sorter, at, sorted + done, MIN(sorter->count - done, BLOCK_EVENTS));
 	if (!sorter->error &&
-	    (sorter->fd < 0 || scratch_write(sorter->fd, sorter->packed, at - sorter->packed)))
+	    (sorter->fd < 0 || write_whole(sorter->fd, sorter->packed, at - sorter->packed)))
 		sorter->error = scratch_trouble(errno);
 	run.last = sorter->block_count;
 	*APPEND(sorter->runs, sorter->run_count) = run;

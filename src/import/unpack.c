@@ -33,7 +33,7 @@ static bool add_block(struct copy *copy, const char *block, size_t size)
 	copy->has_begun = true;
 	if (is_first)
 		copy->fd = scratch_open();
-	if (copy->fd < 0 || scratch_write(copy->fd, block, size))
+	if (copy->fd < 0 || write_whole(copy->fd, block, size))
 		copy->error = scratch_trouble(errno);
 	return !copy->error && (!is_first || copy->is_trace((struct bytes){ block, block + size }));
 }

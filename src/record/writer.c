@@ -60,15 +60,7 @@ struct writer *writer_new(int fd)
 
 static void write_output(struct writer *writer, size_t size)
 {
-	for (size_t done = 0; done < size && !writer->error;) {
-		ssize_t written =
-			TEMP_FAILURE_RETRY(write(writer->fd, writer->output + done, size - done));
-
-		if (written < 0)
-			writer->error = errno;
-		else
-			done += written;
-	}
+	writer->error = writer->error ?: write_whole(writer->fd, writer->output, size);
 	writer->bytes += size;
 }
 

@@ -2,6 +2,7 @@
 #include "sdk/base.h"
 
 #include <err.h>
+#include <errno.h>
 #include <stdarg.h>
 
 static void *checked(void *pointer)
@@ -101,4 +102,17 @@ void *last_at_most(const void *array, size_t count, size_t size, uint64_t value)
 			high = middle;
 	}
 	return low ? (char *)array + (low - 1) * size : NULL;
+}
+
+int write_whole(int fd, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written =
+			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+
+		if (written < 0)
+			return errno;
+		done += written;
+	}
+	return 0;
 }

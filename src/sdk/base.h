@@ -123,4 +123,7 @@ static inline double to_seconds(uint64_t ns)
 	return (double)ns / (double)NS_PER_S;
 }
 
+/* Returns 0, or the errno that it also leaves set. */
+int write_whole(int fd, const void *bytes, size_t size);
+
 #endif

@@ -19,18 +19,6 @@ int scratch_open(void)
 	return fd;
 }
 
-int scratch_write(int fd, const void *data, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t written = write(fd, (const char *)data + done, size - done);
-
-		if (written < 0)
-			return -1;
-		done += written;
-	}
-	return 0;
-}
-
 char *scratch_trouble(int error)
 {
 	return xasprintf("cannot keep a temporary file in %s: %s; TMPDIR names another folder",

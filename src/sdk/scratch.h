@@ -5,9 +5,8 @@
 
 #include "sdk/base.h"
 
-/* Return a descriptor, or 0; or else -1 with errno. */
+/* Returns a descriptor, or -1 with errno. */
 int scratch_open(void);
-int scratch_write(int fd, const void *data, size_t size);
 /* The message for an errno of such a file. The caller frees it. */
 char *scratch_trouble(int error);
 
