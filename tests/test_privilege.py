@@ -118,6 +118,12 @@ def test_a_result_that_the_app_deletes_is_put_back_with_the_users_rights(home):
     assert done.returncode == 125 and "is lost" in done.stderr and os.listdir("roots") == []
 
 
+def test_a_result_that_the_app_closes_to_all_is_not_taken_for_deleted(home):
+    done = run(home / "powerprof", "-q", "-collect", "sleep", "-r", "result", "--", "chmod", 0,
+               "result", env={"POWERPROF_PLUGIN_PATH": str(home / "plugins")}, **AS_NOBODY)
+    assert "is lost" not in done.stderr and summary("result")["complete"] == 1
+
+
 @pytest.mark.parametrize("command", [
     "-collect sleep -repeat 2 -warmup 1 -- true", "-compare true true -repeat 2",
     "-import log.csv", "-collect hotspots -- ./plant spin app -1 20"])

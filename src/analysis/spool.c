@@ -58,9 +58,8 @@ void spool_free(struct spool *spool)
 
 static void open_file(struct spool *spool)
 {
-	int fd = scratch_open();
-
-	if (fd < 0 || !(spool->file = fdopen(fd, "w+")))
+	spool->file = scratch_open_stream();
+	if (!spool->file)
 		spool->error = errno;
 }
 

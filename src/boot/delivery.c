@@ -89,7 +89,7 @@ static int append_recording(struct delivery *delivery, int from, int folder)
 	delivery->recording = delivery->recording ?: status.st_ino;
 	if (status.st_ino != delivery->recording || status.st_size != delivery->sent)
 		return ESTALE;
-	return file_copy_rest(from, to, &delivery->sent);
+	return copy_from_offset(from, to, &delivery->sent);
 }
 
 static int deliver(struct delivery *delivery, int staged, bool is_last)

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -43,18 +42,6 @@ int file_rewrite(const char *path, const char *text)
 	return stat(path, &old) ? errno : replace(path, text, strlen(text), DURABLY, &old);
 }
 
-int file_copy_rest(int from, int to, off_t *offset)
-{
-	ssize_t copied;
-
-	if (lseek(to, *offset, SEEK_SET) < 0)
-		return errno;
-	do
-		copied = sendfile(to, from, offset, INT32_MAX);
-	while (copied > 0);
-	return copied ? errno : 0;
-}
-
 static int copy_link(int from, int to, const char *name)
 {
 	char target[PATH_MAX] = "";
@@ -86,7 +73,7 @@ static int copy_entry(int from, int to, const char *name)
 	copy = openat(to, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode);
 	if (copy < 0)
 		return errno == EEXIST ? 0 : errno;
-	return file_copy_rest(original, copy, &offset);
+	return copy_from_offset(original, copy, &offset);
 }
 
 int folder_copy(int from, int to)

@@ -14,8 +14,6 @@ enum durability {
 int file_replace(const char *path, const void *content, size_t size, enum durability durability);
 /* The same, durably, but the file keeps its owner and its mode. */
 int file_rewrite(const char *path, const char *text);
-/* From *offset, which it advances, to the end. */
-int file_copy_rest(int from, int to, off_t *offset);
 /* Copies what "to" lacks, and follows no link in either folder. */
 int folder_copy(int from, int to);
 /* Opens an absolute path only if no part of it is a link. Returns -1 with errno. */

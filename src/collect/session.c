@@ -317,7 +317,7 @@ static void restore_if_deleted(struct session *session)
 	struct user owner = user_invoking();
 
 	if (!session->recorder.writer || session->options->relay ||
-	    result_holds(&session->result, session->recording))
+	    !result_is_deleted(&session->result, session->recording))
 		return;
 	user_act_as(&owner);
 	session->why_deleted_for_good =

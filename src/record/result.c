@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -185,24 +184,14 @@ void result_hand_over(int folder, int fd)
 		(void)!fchown(fd, status.st_uid, status.st_gid);
 }
 
-static bool copy_whole(int from, int to)
-{
-	off_t offset = 0;
-	ssize_t copied;
-
-	do
-		copied = sendfile(to, from, &offset, INT32_MAX);
-	while (copied > 0);
-	return !copied;
-}
-
-bool result_holds(const struct result *result, int recording)
+bool result_is_deleted(const struct result *result, int recording)
 {
 	struct stat open, named;
 
-	return !fstat(recording, &open) &&
-	       !fstatat(result->folder, RECORDING_NAME, &named, AT_SYMLINK_NOFOLLOW) &&
-	       open.st_ino == named.st_ino;
+	/* A folder that may no longer be searched still has it. */
+	if (fstatat(result->folder, RECORDING_NAME, &named, AT_SYMLINK_NOFOLLOW))
+		return errno == ENOENT || errno == ESTALE;
+	return !fstat(recording, &open) && open.st_ino != named.st_ino;
 }
 
 char *result_restore(struct result *result, int recording, uid_t owner, gid_t group)
@@ -211,8 +200,9 @@ char *result_restore(struct result *result, int recording, uid_t owner, gid_t gr
 	char *error = NULL;
 	AUTO_CLOSE int fd = result_create(&again, result->path, "", owner, group, &error);
 
-	if (!error && (!copy_whole(recording, fd) || dup3(fd, recording, O_CLOEXEC) < 0 ||
-		       dup3(again.folder, result->folder, O_CLOEXEC) < 0))
+	if (!error &&
+	    (copy_from_offset(recording, fd, &(off_t){ 0 }) || dup3(fd, recording, O_CLOEXEC) < 0 ||
+	     dup3(again.folder, result->folder, O_CLOEXEC) < 0))
 		error = xasprintf("cannot write to %s: %s", again.path, strerror(errno));
 	if (!error)
 		set_text(&result->path, again.path);
@@ -232,7 +222,7 @@ int result_keep_binary(const struct result *result, const char *name, int fd)
 		return errno == EEXIST ? 0 : errno;
 	result_hand_over(result->folder, folder);
 	result_hand_over(result->folder, copy);
-	if (copy_whole(fd, copy))
+	if (!copy_from_offset(fd, copy, &(off_t){ 0 }))
 		return 0;
 	unlinkat(folder, basename(name), 0);
 	return EIO;

@@ -20,8 +20,8 @@ struct result {
  */
 int result_create(struct result *result, const char *pattern, const char *type, uid_t owner,
 		  gid_t group, char **error);
-/* Whether the open recording still has its name there. */
-bool result_holds(const struct result *result, int recording);
+/* Whether the open recording has lost its name there. */
+bool result_is_deleted(const struct result *result, int recording);
 /* Makes a deleted result again from its open recording. Returns NULL, or a message. */
 char *result_restore(struct result *result, int recording, uid_t owner, gid_t group);
 /* Copies a file into the result, for its owner. Returns 0, or an errno. */

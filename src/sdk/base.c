@@ -4,6 +4,7 @@
 #include <err.h>
 #include <errno.h>
 #include <stdarg.h>
+#include <sys/sendfile.h>
 
 static void *checked(void *pointer)
 {
@@ -115,4 +116,16 @@ int write_whole(int fd, const void *bytes, size_t size)
 		done += written;
 	}
 	return 0;
+}
+
+int copy_from_offset(int from, int to, off_t *offset)
+{
+	ssize_t copied;
+
+	if (lseek(to, *offset, SEEK_SET) < 0)
+		return errno;
+	do
+		copied = sendfile(to, from, offset, INT32_MAX);
+	while (copied > 0);
+	return copied ? errno : 0;
 }

@@ -123,7 +123,9 @@ static inline double to_seconds(uint64_t ns)
 	return (double)ns / (double)NS_PER_S;
 }
 
-/* Returns 0, or the errno that it also leaves set. */
+/* These return 0, or the errno that they also leave set. */
 int write_whole(int fd, const void *bytes, size_t size);
+/* To the same place in "to", up to the end of "from". It advances *offset. */
+int copy_from_offset(int from, int to, off_t *offset);
 
 #endif

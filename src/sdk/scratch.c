@@ -19,6 +19,13 @@ int scratch_open(void)
 	return fd;
 }
 
+FILE *scratch_open_stream(void)
+{
+	int fd = scratch_open();
+
+	return fd < 0 ? NULL : fdopen(fd, "w+");
+}
+
 char *scratch_trouble(int error)
 {
 	return xasprintf("cannot keep a temporary file in %s: %s; TMPDIR names another folder",

@@ -7,6 +7,8 @@
 
 /* Returns a descriptor, or -1 with errno. */
 int scratch_open(void);
+/* NULL with errno. */
+FILE *scratch_open_stream(void);
 /* The message for an errno of such a file. The caller frees it. */
 char *scratch_trouble(int error);
 

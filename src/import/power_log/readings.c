@@ -8,20 +8,13 @@
 /* Neighbours are both at hand, so that looking ahead past a block's end reads nothing twice. */
 #define BLOCKS 2
 
-static FILE *open_spill(void)
-{
-	int fd = scratch_open();
-
-	return fd < 0 ? NULL : fdopen(fd, "r+");
-}
-
 static void transfer(struct log_readings *readings, struct log_block *block, bool writes)
 {
 	size_t size = sizeof(block->readings);
 	off_t offset = (off_t)(block->number * size);
 	ssize_t done = -1;
 
-	readings->spill = readings->spill ?: open_spill();
+	readings->spill = readings->spill ?: scratch_open_stream();
 	if (readings->spill)
 		done = writes ? pwrite(fileno(readings->spill), block->readings, size, offset)
 			      : pread(fileno(readings->spill), block->readings, size, offset);
