@@ -12,6 +12,7 @@ from typing import NamedTuple
 SAMPLE, STACK_USE = 64, 65
 SLEEP, RUN, WAKE, CPU_GAP, FREQUENCY, CODE_SAMPLE = range(128, 134)
 PAUSE, RESUME, MARK, STOP = range(4)
+BORN, LEADER = 1, 2
 SECOND = 10**9
 ONE = struct.unpack("<Q", struct.pack("<d", 1))[0]
 
@@ -57,8 +58,12 @@ def header(sequence: int, size: int, watermark: int = 0, major: int = 1) -> byte
     return data + struct.pack("<I", checksum)
 
 
-def write_result(folder: str, payloads: Iterable[bytes], seconds: float = 10) -> None:
-    """A traced and sampled run of that length, with these chunks in it."""
+def write_result(folder: str, payloads: Iterable[bytes], seconds: float = 10,
+                 flushed: bool = False) -> None:
+    """A traced and sampled run of that length, with these chunks in it.
+
+    If they are flushed, each is all that an equal part of the run has.
+    """
     end = SECOND + int(seconds * SECOND)
     beginning = payload([
         Record(INFO, texts=("interval_ns", "1000000")), Record(INFO, texts=("wake_stacks", "1")),
@@ -68,7 +73,9 @@ def write_result(folder: str, payloads: Iterable[bytes], seconds: float = 10) ->
         Record(EDGE, (RESUME,))])
     ending = payload([Record(EDGE, (STOP,), start=end, end=end), Record(END)])
     chunks = [beginning, *payloads, ending]
+    step = (end - SECOND) // max(len(chunks) - 2, 1)
+    marks = [SECOND + number * step if flushed else 0 for number in range(len(chunks) - 1)] + [end]
     Path(folder).mkdir(exist_ok=True)
     Path(folder, "recording").write_bytes(b"".join(
-        header(number, len(chunk), end * (number == len(chunks) - 1)) + chunk
+        header(number, len(chunk), marks[number]) + chunk
         for number, chunk in enumerate(chunks)))

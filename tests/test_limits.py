@@ -2,6 +2,7 @@
 """Input past the limits of docs/limits.md, under a cap on memory and CPU time."""
 
 import gzip
+import json
 import os
 import re
 import resource
@@ -11,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from crafted import (COUNTER, EDGE, FREQUENCY, INFO, MARK, NOTE, ONE, SAMPLE, SECOND, SLEEP,
-                     STACK_USE, SUSPEND, Record, header, pack, payload, varint, write_result)
+from crafted import (BORN, COUNTER, EDGE, FREQUENCY, INFO, LEADER, MARK, NOTE, ONE, RUN, SAMPLE,
+                     SECOND, SLEEP, STACK_USE, SUSPEND, TASK, Record, header, pack, payload, varint,
+                     write_result)
 from product import SOURCE, powerprof, report, summary
 
 CAPS = {resource.RLIMIT_AS: 600 << 20, resource.RLIMIT_CPU: 5, resource.RLIMIT_FSIZE: 50 << 20}
@@ -86,6 +88,27 @@ def test_many_threads_and_many_losses_cost_their_sum_and_not_their_product():
     write_result("result", [payload(Record(STACK_USE, (tid, 0, 1)) for tid in range(1, 30_000)),
                             payload([Record(STACK_USE)] * 100_000)])
     assert capped("-report", "wakeups").returncode == 0
+
+
+def test_many_threads_and_many_flushes_cost_their_sum_and_not_their_product():
+    stacks = [payload(Record(STACK_USE, (tid, 0, 1)) for tid in range(first, first + 50_000))
+              for first in (1, 50_001)]
+    write_result("result", stacks + [payload([Record(NOTE, texts=("",))])] * 30_000, 30_000, True)
+    assert capped("-report", "wakeups").returncode == 0
+
+
+def test_a_thread_number_that_is_used_again_and_again_keeps_each_holder_apart():
+    times = range(SECOND + 1000, SECOND + 1000 * 100_000, 1000)
+    births = [Record(TASK, (7, BORN | LEADER, 0, 7, 7), (f"p{time // 1000 % 3}",), time, time)
+              for time in times]
+    runs = [Record(RUN, (0, 7), start=time, end=time + 100 * (1 + time // 1000 % 3))
+            for time in times]
+    write_result("result", [payload(records[at:at + 25_000]) for records in (births, runs)
+                            for at in range(0, len(records), 25_000)])
+    rows = json.loads(capped("-report", "processes", "-group-by", "process", "-format",
+                             "json").stdout)
+    assert {row["process"]: row["cpu_s"] for row in rows[1:]} == pytest.approx(
+        {f"p{n}": len(times) / 3 * (1 + n) * 1e-7 for n in range(3)}, 1e-3)
 
 
 @pytest.mark.parametrize("reading", [

@@ -13,6 +13,7 @@ struct stack_history {
 	uint64_t key;
 	struct stack_change *changes;
 	size_t count;
+	struct stack_history *next_changing;
 	UT_hash_handle hh;
 };
 
@@ -66,8 +67,13 @@ static struct stack_history *history_of(const struct fold *fold, uint64_t tid,
 	return history;
 }
 
-static void add_change(struct stack_history *history, struct stack_change change)
+static void add_change(struct code_progress *progress, struct stack_history *history,
+		       struct stack_change change)
 {
+	if (history->count == 1) {
+		history->next_changing = progress->changing;
+		progress->changing = history;
+	}
 	if (history->count)
 		change.time = MAX(change.time, history->changes[history->count - 1].time);
 	*APPEND(history->changes, history->count) = change;
@@ -84,8 +90,9 @@ void fold_stack_use(struct fold *fold, const struct pp_record *record)
 		history->key = record->stack_use.tid * PP_STACK_USES + use;
 		hash_add(fold->code.histories, history);
 	}
-	add_change(history, (struct stack_change){ record->time, record->stack_use.stack,
-						   record->stack_use.timeout_ns });
+	add_change(&fold->code, history,
+		   (struct stack_change){ record->time, record->stack_use.stack,
+					  record->stack_use.timeout_ns });
 }
 
 static const struct stack_change *change_at(const struct stack_history *history, uint64_t time)
@@ -158,6 +165,17 @@ static void forget_before(struct stack_history *history, uint64_t time)
 	memmove(history->changes, first, history->count * sizeof(*first));
 }
 
+static void forget_changes(struct code_progress *progress, uint64_t time)
+{
+	for (struct stack_history **link = &progress->changing, *history; (history = *link);) {
+		forget_before(history, time);
+		if (history->count > 1)
+			link = &history->next_changing;
+		else
+			*link = history->next_changing;
+	}
+}
+
 void fold_settle_wakeups(struct fold *fold, uint64_t watermark)
 {
 	struct code_progress *progress = &fold->code;
@@ -173,8 +191,7 @@ void fold_settle_wakeups(struct fold *fold, uint64_t watermark)
 	}
 	progress->waiting_count = left;
 	/* A sleep that ended just before a flush may come with the next one. */
-	hash_for_each(history, progress->histories)
-		forget_before(history, watermark - MIN(watermark, NS_PER_S));
+	forget_changes(progress, watermark - MIN(watermark, NS_PER_S));
 }
 
 static void free_history(struct stack_history *history)

@@ -12,21 +12,33 @@ struct awaited_pid {
 	UT_hash_handle hh;
 };
 
+struct former_holder {
+	uint64_t born;
+	struct thread *thread;
+};
+
 static struct thread *new_thread(struct tasks *tasks, uint64_t tid, struct thread *previous)
 {
 	struct thread *thread = xcalloc(1, sizeof(*thread));
 
 	tasks->thread_count++;
 	thread->key = tid;
-	thread->previous = previous;
-	if (previous)
+	if (previous) {
+		thread->formers = previous->formers;
+		thread->former_count = previous->former_count;
+		*APPEND(thread->formers, thread->former_count) =
+			(struct former_holder){ previous->born, previous };
+		previous->formers = NULL;
+		previous->former_count = 0;
 		HASH_DEL(tasks->threads, previous);
+	}
 	hash_add(tasks->threads, thread);
 	return thread;
 }
 
 struct thread *tasks_thread_at(struct tasks *tasks, uint64_t tid, uint64_t time)
 {
+	const struct former_holder *former;
 	struct thread *thread;
 
 	if (!tid)
@@ -34,9 +46,10 @@ struct thread *tasks_thread_at(struct tasks *tasks, uint64_t tid, uint64_t time)
 	hash_find(tasks->threads, &tid, thread);
 	if (!thread)
 		return new_thread(tasks, tid, NULL);
-	while (thread->born > time && thread->previous)
-		thread = thread->previous;
-	return thread;
+	if (thread->born <= time || !thread->former_count)
+		return thread;
+	former = last_at_most(thread->formers, thread->former_count, sizeof(*former), time);
+	return (former ?: thread->formers)->thread;
 }
 
 static void give_role(struct process *process, uint64_t role)
@@ -214,6 +227,7 @@ static void free_thread(struct tasks *tasks, struct thread *thread)
 		free(process->unit);
 		free(process);
 	}
+	free(thread->formers);
 	free(thread->name);
 	free(thread);
 	tasks->thread_count--;
@@ -226,15 +240,16 @@ void tasks_forget(struct tasks *tasks,
 	struct thread *latest, *next;
 
 	HASH_ITER(hh, tasks->threads, latest, next) {
-		for (struct thread **link = &latest->previous, *thread; (thread = *link);) {
-			if (needed(thread, false, context)) {
-				link = &thread->previous;
-			} else {
-				*link = thread->previous;
-				free_thread(tasks, thread);
-			}
+		size_t kept = 0;
+
+		for (size_t i = 0; i < latest->former_count; i++) {
+			if (needed(latest->formers[i].thread, false, context))
+				latest->formers[kept++] = latest->formers[i];
+			else
+				free_thread(tasks, latest->formers[i].thread);
 		}
-		if (!latest->previous && !needed(latest, true, context)) {
+		latest->former_count = kept;
+		if (!kept && !needed(latest, true, context)) {
 			HASH_DEL(tasks->threads, latest);
 			free_thread(tasks, latest);
 		}
@@ -248,13 +263,12 @@ void tasks_release(struct tasks *tasks)
 	HASH_CLEAR(hh, tasks->processes);
 	HASH_CLEAR(hh, tasks->threads);
 	while (latest) {
-		struct thread *thread = latest, *previous;
+		struct thread *thread = latest;
 
 		latest = latest->hh.next;
-		for (; thread; thread = previous) {
-			previous = thread->previous;
-			free_thread(tasks, thread);
-		}
+		for (size_t i = 0; i < thread->former_count; i++)
+			free_thread(tasks, thread->formers[i].thread);
+		free_thread(tasks, thread);
 	}
 	hash_release(tasks->awaited, free);
 	free(tasks->app_cgroup);

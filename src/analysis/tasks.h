@@ -25,7 +25,9 @@ struct thread {
 	uint64_t local_tid;
 	char *name;
 	struct process *process; /* NULL until it is described */
-	struct thread *previous; /* the last one to have this number */
+	/* Only in the latest holder of a number: the others, the oldest first. */
+	struct former_holder *formers;
+	size_t former_count;
 	bool leader, exited;
 	UT_hash_handle hh;
 };
