@@ -38,8 +38,8 @@ def test_a_full_disk_keeps_the_beginning_and_lets_the_app_finish(limit):
         "-m",
         "sh",
         "-c",
-        f"{limit}; {POWERPROF} -collect sleep -r disk/result -- "
-        f"sh -c '{app}'; echo status $?; cp -r disk/result .",
+        f"({limit}; {POWERPROF} -collect sleep -r disk/result -- "
+        f"sh -c '{app}'; echo status $?); cp -r disk/result .",
     )
     assert done.stdout.endswith("finished\nstatus 125\n")
     assert "cannot write" in done.stderr

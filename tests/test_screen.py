@@ -357,7 +357,9 @@ def test_memory_is_constant_in_a_fork_storm(terminal):
             "  end = time.monotonic() + 0.1\n"
             "  for _ in range(30): os.fork() or os._exit(0); os.wait()\n"
             "  for _ in range(300): _thread.start_new_thread(int, ())\n"
-            "  time.sleep(max(end - time.monotonic(), 0))")
+            "  time.sleep(max(end - time.monotonic(), 0))\n"
+            # Python can crash if it tidies up while a thread starts.
+            "os._exit(0)")
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0])
 
     first_kib, second_kib = peak_after_storm(), peak_after_storm()
@@ -389,7 +391,8 @@ def test_live_on_the_board(terminal):
 
 def test_code_view_opens_source_assembly_callers_and_the_tree(terminal):
     powerprof("-collect", "hotspots", "-r", "result", "--", build(), "split", 300)
-    terminal.resize(140, 40)
+    # Wide enough for the tree under a sample in the kernel.
+    terminal.resize(200, 40)
     terminal.start("-view", "result")
     terminal.wait_for("Code")
     terminal.press("7")
