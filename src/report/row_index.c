@@ -37,8 +37,8 @@ static size_t pack_keys(struct row_index *index, const union cell *cells)
 		else if (is_known)
 			size = put(index, size, &cells[i].number, sizeof(cells[i].number));
 	}
-	/* As in group.c, a last word spreads numbers over the buckets. */
-	return put(index, size, &(uint64_t){ 0 }, sizeof(uint64_t));
+	/* A table without keys has an empty key, which needs an address too. */
+	return put(index, size, "", 1);
 }
 
 static struct indexed_row *find_packed(const struct row_index *index, size_t size)

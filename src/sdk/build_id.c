@@ -21,7 +21,8 @@ static char *checksum_of_code(Elf *elf)
 		Elf_Data *data = is_code ? elf_rawdata(section, NULL) : NULL;
 
 		if (data && data->d_buf) {
-			checksum = checksum * 31 + hash_bytes(data->d_buf, data->d_size);
+			checksum = checksum * 31 +
+				   (unsigned int)checksum_bytes(data->d_buf, data->d_size);
 			size += data->d_size;
 		}
 	}

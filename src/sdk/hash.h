@@ -6,7 +6,8 @@
 #include "sdk/base.h"
 #include "sdk/mix.h"
 
-static inline unsigned int hash_bytes(const void *key, size_t size)
+/* Results name a binary without a build-id by this, so it must not change. */
+static inline uint64_t checksum_bytes(const void *key, size_t size)
 {
 	uint64_t hash = size;
 
@@ -16,7 +17,13 @@ static inline unsigned int hash_bytes(const void *key, size_t size)
 		memcpy(&word, (const char *)key + at, MIN(size - at, sizeof(word)));
 		hash = hash_mix(hash, word);
 	}
-	return (unsigned int)hash;
+	return hash;
+}
+
+/* Tables use the lowest bits, which a key's last bytes reach only after one more step. */
+static inline unsigned int hash_bytes(const void *key, size_t size)
+{
+	return (unsigned int)hash_mix(checksum_bytes(key, size), 0);
 }
 
 #define HASH_FUNCTION(key, size, hash) ((hash) = hash_bytes(key, size))

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from product import PLANT, POWERPROF, SYNTHESIZE, powerprof, report_names, run
+from product import BUILD, PLANT, POWERPROF, SYNTHESIZE, powerprof, report_names, run
 
 from .bench_workloads import FORKS
 from .figures import Figure, Row, median
@@ -47,11 +47,12 @@ def every_action(result: str) -> Iterator[Row]:
         yield Row(f"ms, {result}: {name} ({peak_mb:.0f} MB)", milliseconds, None, None)
 
 
-def growth(large: str, tenth: str) -> Iterator[Row]:
+def growth(large: str, tenth: str, *more: str) -> Iterator[Row]:
     """Ten times the recording may take ten times as long, and half as much again for the noise."""
-    for name in "summary", "wakeups", "processes", "timeline":
-        (ours, our_mb), (less, less_mb) = (cost(each, ["-report", name]) for each in (large, tenth))
-        yield Row(f"ms, {large} against a tenth: {name}", ours, less, 15)
+    for action in "summary", "wakeups", "processes", "timeline", *more:
+        words = action.split() if action.startswith("-") else ["-report", *action.split()]
+        (ours, our_mb), (less, less_mb) = (cost(each, words) for each in (large, tenth))
+        yield Row(f"ms, {large} against a tenth: {action}", ours, less, 15)
         yield Row("  MB at the peak", Figure(our_mb), Figure(less_mb), 10)
 
 
@@ -61,6 +62,10 @@ def measure() -> Iterator[Row]:
         yield from every_action(result)
     run(SYNTHESIZE, "tenth", 256, 360, 1)
     yield from growth("256 CPUs, 1 h", "tenth")
+    for result, seconds in ("100,000 jobs", 2500), ("10,000 jobs", 250):
+        run(BUILD / "tests/churn", result, seconds)
+    yield from growth("100,000 jobs", "10,000 jobs", "wakeups -group-by source-line", "top-down",
+                      "advice", "-export perfetto", "-export html")
     for result, script in {**REAL, "fewer forks": FORKS.format(2_000)}.items():
         powerprof("-q", "-collect", "all", "-r", result, "--", "sh", "-c", script)
     for result in REAL:
