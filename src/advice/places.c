@@ -29,7 +29,7 @@ void places_add(struct places *places, struct wake_code code, double count)
 {
 	const struct advice *advice = places->advice;
 	struct sleep_site site =
-		sleep_site_of(&advice->catalog->code, code.stack, advice->input->skip_frames);
+		sleep_site_of(&advice->catalog->code, code.stack, advice->input->skip_frames, true);
 	AUTO_FREE char *text = describe(&site);
 
 	if (!places->table.column_count)

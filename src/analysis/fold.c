@@ -26,8 +26,8 @@ static void begin_run(struct fold *fold)
 	if (!fold->slices.step && interval)
 		fold->slices.step = strtoull(interval, NULL, 10);
 	fold->slices.step = fold->slices.step ?: NS_PER_S;
-	fold->code.has_wake_stacks =
-		(!fold->options.machine_wide || (observer && observer->sleep)) && stacks;
+	fold->code.has_wake_stacks = stacks && !fold->options.without_code &&
+				     (!fold->options.machine_wide || (observer && observer->sleep));
 	fold->code.only_apps_stacks = streq(stacks, "app");
 	if (fold->options.attribute && catalog_provides(&fold->catalog, "wakeups"))
 		fold->attribution = attribution_new(&fold->catalog, &fold->slices);

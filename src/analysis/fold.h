@@ -33,6 +33,7 @@ struct fold_options {
 	uint64_t step;		       /* 0 is the collection's interval */
 	bool machine_wide;	       /* tell no CPUs, threads or causes apart */
 	bool without_tasks;	       /* tell no threads or causes apart */
+	bool without_code;	       /* tell no stacks apart, and count no samples of code */
 	bool tasks_anywhere;	       /* count each thread and cause on CPU 0, wherever it was */
 	bool attribute;		       /* work out whose energy it was */
 	bool spooled;		       /* keep the slices of SLICE_BY_STEP in a temporary file */

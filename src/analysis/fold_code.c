@@ -44,7 +44,7 @@ void fold_code_sample(struct fold *fold, const struct pp_record *record)
 	struct local_tid *known;
 	struct sums *sums;
 
-	if (fold->options.machine_wide)
+	if (fold->options.machine_wide || fold->options.without_code)
 		return;
 	hash_find(fold->code.local_tids, &record->code_sample.local_tid, known);
 	thread = tasks_thread_at(&fold->catalog.tasks,
@@ -85,6 +85,8 @@ void fold_stack_use(struct fold *fold, const struct pp_record *record)
 	enum pp_stack_use use = record->stack_use.tid ? record->stack_use.use % PP_STACK_USES : 0;
 	struct stack_history *history = history_of(fold, record->stack_use.tid, use);
 
+	if (fold->options.without_code)
+		return;
 	if (!history) {
 		history = xcalloc(1, sizeof(*history));
 		history->key = record->stack_use.tid * PP_STACK_USES + use;

@@ -52,12 +52,12 @@ static bool print_breakdown(FILE *out, const struct breakdown *breakdown, const 
 	bool has_rows;
 
 	job.report = report_named(breakdown->report);
-	job.options = lean_fold_options(job.report, &(struct query){ 0 });
-	job.options.range_from = range.range_from;
-	job.options.range_to = range.range_to;
 	job.query =
 		(struct query){ (char *)breakdown->group_by,	   &filter, is_apps || is_wakeups,
 				&(struct sort_key){ order, true }, 1,	    .limit = TOP_ROWS };
+	job.options = lean_fold_options(job.report, &job.query);
+	job.options.range_from = range.range_from;
+	job.options.range_to = range.range_to;
 	error = set_report_run(&job, sets, count);
 	has_rows = !error && job.table.row_count;
 	if (has_rows) {

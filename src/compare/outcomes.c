@@ -84,7 +84,7 @@ char *outcomes_read(struct outcomes *outcomes, const struct set *set, uint64_t r
 	char *error = NULL;
 
 	*outcomes = (struct outcomes){ .set = set };
-	options.tasks_anywhere = true;
+	options.tasks_anywhere = options.without_code = true;
 	options.range_from = range_from;
 	options.range_to = range_to;
 	caveats_find_in_set(&outcomes->caveats, set);

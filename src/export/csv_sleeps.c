@@ -114,7 +114,7 @@ static const struct cells *cause_cells(struct listing *listing, const struct cau
 
 		cause_judge(&known, &job->survey.catalog, &verdict);
 		site = sleep_site_of(&job->survey.catalog.code, cause->key.code.stack,
-				     job->skip_frames);
+				     job->skip_frames, false);
 	}
 	render(listing, cells, cause_columns, ARRAY_SIZE(cause_columns),
 	       (union cell[]){ TEXT(verdict.kind), TEXT(cause ? verdict.cause : NULL),

@@ -77,6 +77,7 @@ struct fold_options lean_fold_options(const struct report *report, const struct 
 	struct fold_options options = report_fold_options(report);
 
 	options.without_tasks = list_has(of_machine, report->name);
+	options.without_code = !report_shows_code(report, query);
 	options.tasks_anywhere = (list_has(of_tasks, report->name) || report->is_of_samples) &&
 				 !query_uses(query, "cpu");
 	return options;

@@ -36,7 +36,8 @@ static bool matches(const regex_t *pattern, const char *text)
 	return pattern && text && !regexec(pattern, text, 0, NULL, 0);
 }
 
-struct sleep_site sleep_site_of(const struct code *code, uint32_t stack, const regex_t *skip)
+struct sleep_site sleep_site_of(const struct code *code, uint32_t stack, const regex_t *skip,
+				bool with_callstack)
 {
 	AUTO_FREE struct frame *frames = NULL;
 	size_t count = code_frames(code, stack, &frames), chosen = 0;
@@ -50,11 +51,12 @@ struct sleep_site sleep_site_of(const struct code *code, uint32_t stack, const r
 	/* If nothing but a remark is left, a library's frame is better than none. */
 	if (chosen == count || !frames[chosen].module)
 		chosen = 0;
-	return (struct sleep_site){ xstrdup(frames[chosen].function),
-				    xstrdup(frames[chosen].module),
-				    frame_source_line(&frames[chosen]),
-				    frames_text(frames + chosen, count - chosen, true),
-				    frames_text(frames + chosen, 1, true) };
+	return (struct sleep_site){
+		xstrdup(frames[chosen].function), xstrdup(frames[chosen].module),
+		frame_source_line(&frames[chosen]),
+		with_callstack ? frames_text(frames + chosen, count - chosen, true) : NULL,
+		frames_text(frames + chosen, 1, true)
+	};
 }
 
 void sleep_site_release(struct sleep_site *site)

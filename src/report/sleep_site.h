@@ -14,7 +14,8 @@ struct sleep_site {
 };
 
 /* "skip", which may be NULL, matches the functions, modules and files to look through. */
-struct sleep_site sleep_site_of(const struct code *code, uint32_t stack, const regex_t *skip);
+struct sleep_site sleep_site_of(const struct code *code, uint32_t stack, const regex_t *skip,
+				bool with_callstack);
 void sleep_site_release(struct sleep_site *site);
 
 #endif

@@ -76,22 +76,28 @@ static char *instead_of_code(const struct catalog *catalog, const struct verdict
 			       : "(new, or asleep before the run)");
 }
 
+/* Only for a query that shows them, as stacks in words would be most of the report's memory. */
+static struct sleep_site site_for(const struct report_input *input, bool shows_code, uint32_t stack,
+				  const char *callstack_column)
+{
+	return sleep_site_of(&input->catalog->code, shows_code ? stack : 0, input->skip_frames,
+			     query_uses(input->query, callstack_column));
+}
+
 static void add_row(struct table *table, const struct report_input *input,
-		    const struct tally_entry *entry, double seconds)
+		    const struct tally_entry *entry, double seconds, bool shows_code)
 {
 	const struct cause *cause = entry->key.subject;
 	const struct wake_code *code = &cause->key.code;
-	struct sleep_site own =
-		sleep_site_of(&input->catalog->code, code->stack, input->skip_frames);
-	struct sleep_site waker =
-		sleep_site_of(&input->catalog->code, code->waker_stack, input->skip_frames);
+	struct sleep_site own = site_for(input, shows_code, code->stack, "callstack");
+	struct sleep_site waker = site_for(input, shows_code, code->waker_stack, "waker_callstack");
 	AUTO_FREE char *instead = NULL;
 	const struct thread *thread;
 	struct verdict verdict;
 
 	cause_judge(cause, input->catalog, &verdict);
 	thread = verdict.thread;
-	instead = own.function ? NULL : instead_of_code(input->catalog, &verdict);
+	instead = own.function || !shows_code ? NULL : instead_of_code(input->catalog, &verdict);
 	TABLE_ROW(table, TEXT(verdict.kind), TEXT(verdict.cause), TEXT(thread_process_name(thread)),
 		  TEXT(thread_name(thread)), NUMBER(thread_pid(thread)), NUMBER(thread_tid(thread)),
 		  TEXT(thread_cgroup(thread)), TEXT(thread_unit(thread)), NUMBER(entry->key.index),
@@ -108,11 +114,12 @@ static void add_row(struct table *table, const struct report_input *input,
 
 void build_wakeups(struct table *table, const struct report_input *input)
 {
+	bool shows_code = report_shows_code(report_named("wakeups"), input->query);
 	struct figures figures;
 
 	figures_compute(&figures, input->stretches);
 	add_columns(table, input->query);
 	hash_for_each(entry, input->stretches->tally->entries)
 		if (entry->key.kind == TALLY_WAKEUP)
-			add_row(table, input, entry, figures.watched_s);
+			add_row(table, input, entry, figures.watched_s, shows_code);
 }
