@@ -6,6 +6,7 @@ import re
 import pytest
 from pytest import approx
 
+from crafted import SECOND, SOURCE, SUSPEND_CYCLE, Record, payload, write_result
 from driven import driven
 from product import BUILD, on_a_quiet_machine, only, planted, report, summary, total, where
 
@@ -75,6 +76,14 @@ def test_each_of_several_suspends_has_its_row_and_a_pause_hides_one(board):
     assert report("suspend", board.fetch(), *later) == rows[1:]
 
 
+def test_a_suspend_counts_also_if_it_was_stored_with_a_time_from_before_it():
+    write_result("result", [payload([
+        Record(SOURCE, (1,), ("devices", "suspend")),
+        Record(SUSPEND_CYCLE, (1, 5 * SECOND), ("deep",), start=3 * SECOND, end=2 * SECOND)])])
+    row = only(report("suspend", "result"))
+    assert (row["time_s"], row["name"], row["seconds"]) == (2, "deep", 5)
+
+
 def across(board, folder, files, suspend, change, **options):
     """The folder's files are constructed. The collector is held while it changes."""
     board.clear()
@@ -85,6 +94,7 @@ def across(board, folder, files, suspend, change, **options):
     return only(report("suspend", board.fetch()))
 
 
+@pytest.mark.parametrize("booted", ["6.12"], indirect=True)
 @pytest.mark.parametrize("gauge, full, volts, left, joules", [
     ("energy", 50_000_000, [10], 0.6, 36000), ("charge", 5_000_000, [10], 0.6, 36000),
     ("charge", 5_000_000, [8, 12], 0.6, 36000), ("energy", 50_000_000, [10], 0.9, None)])

@@ -70,6 +70,7 @@ static void add_steps(struct pp_record *record, struct steps *steps)
 	 */
 	steps_turn(steps, PHASE_ENTERING, now_ns());
 	record->start = steps->began ?: record->time;
+	record->time = MAX(record->time, record->start);
 	record->name = steps->state;
 	record->suspend_cycle.count = MAX(steps->count, 1);
 	record->suspend_cycle.length_ns += steps->ns[PHASE_ASLEEP];

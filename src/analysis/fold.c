@@ -119,11 +119,12 @@ static void on_record(struct record_sink *sink, const struct pp_record *record)
 		add_edge(fold, &(struct pp_record){ .kind = PP_RECORD_EDGE,
 						    .time = record->time,
 						    .edge.type = PP_EDGE_RESUME });
+	/* Only its start counts: its end may be a time that the collector took before it froze. */
+	if (record->kind == PP_RECORD_SUSPEND || record->kind == PP_RECORD_SUSPEND_CYCLE)
+		devices_add_suspend(&fold->catalog.devices, record);
 	record = without_overlap(fold, record, &rest);
 	if (!record || record->start > record->time)
 		return;
-	if (record->kind == PP_RECORD_SUSPEND || record->kind == PP_RECORD_SUSPEND_CYCLE)
-		devices_add_suspend(&fold->catalog.devices, record);
 	if (record->kind == PP_RECORD_TASK)
 		fold_task_numbers(fold, record);
 	if (stream == STREAM_DETAIL)
