@@ -3,6 +3,7 @@
 
 import contextlib
 import math
+import re
 import select
 import shlex
 import socket
@@ -158,16 +159,17 @@ class Guest:
     def _start_qemu(self, initramfs: Path) -> None:
         self._commands, qemu_commands = socket.socketpair()
         self.spare_port, qemu_spare = socket.socketpair()
-        self._cleanup.enter_context(self._commands)
-        self._cleanup.enter_context(self.spare_port)
+        self._monitor, qemu_monitor = socket.socketpair()
+        for port in self._commands, self.spare_port, self._monitor:
+            self._cleanup.enter_context(port)
         self._received = bytearray()
-        ports = (qemu_commands.fileno(), qemu_spare.fileno())
+        ports = (qemu_commands.fileno(), qemu_spare.fileno(), qemu_monitor.fileno())
         command_line = [
             *self._command_line, "-initrd", str(initramfs),
             *qemu.serial_args(self._folder / "console.log", *ports),
             *(qemu.file_system_args(self.share) if self._ram_files is None else ()),
         ]
-        with qemu_commands, qemu_spare, open(self._folder / "qemu.log", "w") as log:
+        with qemu_commands, qemu_spare, qemu_monitor, open(self._folder / "qemu.log", "w") as log:
             self._qemu = subprocess.Popen(
                 command_line, stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=ports
             )
@@ -216,7 +218,7 @@ class Guest:
     def _receive(self) -> None:
         time_left = self._deadline - time.monotonic()
         if time_left <= 0:
-            raise self._failure("timed out")
+            raise self._failure(f"timed out ({self._cpu_states()})")
         if not select.select([self._commands], [], [], min(time_left, self._wake_every))[0]:
             if self._wake_every < time_left:
                 self.spare_port.sendall(b"\0")
@@ -225,6 +227,17 @@ class Guest:
         if not data:
             raise self._failure("the guest stopped")
         self._received += data
+
+    def _cpu_states(self) -> str:
+        """Halted CPUs mean that a program waits; others, that the kernel or QEMU is stuck."""
+        self._monitor.settimeout(1)
+        answer = b""
+        with contextlib.suppress(OSError):
+            self._monitor.sendall(b"info registers -a\n")
+            while part := self._monitor.recv(1 << 16):
+                answer += part
+        states = re.findall(r"(RIP=\w+).*(CPL=\d).*(HLT=\d)", answer.decode(errors="replace"))
+        return "; ".join(map(" ".join, states))
 
     def _failure(self, problem: str) -> GuestError:
         self._stop_qemu()

@@ -33,8 +33,8 @@ def machine_args(cpu: str, cpus: int, memory_mib: int, parallel: bool) -> list[s
     ]
 
 
-def serial_args(console: Path, command_fd: int, spare_fd: int) -> list[str]:
-    """ttyS0, ttyS1 and ttyS2. Serial ports, unlike virtio's, outlive a suspend."""
+def serial_args(console: Path, command_fd: int, spare_fd: int, monitor_fd: int) -> list[str]:
+    """ttyS0, ttyS1, ttyS2 and the monitor. Serial ports, unlike virtio's, outlive a suspend."""
     return [
         "-chardev", f"file,id=console,path={_escape(console)}",
         "-device", "isa-serial,chardev=console",
@@ -42,6 +42,7 @@ def serial_args(console: Path, command_fd: int, spare_fd: int) -> list[str]:
         "-device", "isa-serial,chardev=commands",
         "-chardev", f"socket,id=spare,fd={spare_fd}",
         "-device", "isa-serial,chardev=spare,irq=7",
+        "-chardev", f"socket,id=monitor,fd={monitor_fd}", "-mon", "chardev=monitor",
     ]
 
 
