@@ -18,6 +18,10 @@ EXTRA_DIST += tests/bench tests/rig tests/pytest.ini tests/unit/unit.h \
 
 test-programs: $(check_PROGRAMS)
 
+# The installed program finds its plugins.
+installcheck-local:
+	$(bindir)/powerprof -check -format csv
+
 LINT_FLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -std=gnu11
 print-%:
 	@: $(info $(subst ',,$($*)))
