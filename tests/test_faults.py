@@ -90,7 +90,7 @@ def test_a_result_that_cannot_be_written_to_still_gives_its_names():
     done = run("unshare", "-m", "sh", "-c", "mount --bind -o ro result result;"
                f"{POWERPROF} -report callstacks -r result; {POWERPROF} -finalize -r result",
                check=False)
-    assert "spin_ns" in done.stdout
+    assert "spin_until" in done.stdout
     assert done.returncode == 1 and "Read-only" in done.stderr
 
 

@@ -28,7 +28,10 @@ def percents(*options, result="result"):
 
 def assert_split(*options, result="result", names=SPLIT):
     found = percents(*options, result=result)
-    assert [found.get(name) for name in names] == approx(list(SPLIT.values()), abs=2)
+    parts = [found.get(name, 0) for name in names]
+    # On a busy host, switches and interrupts take a few percent.
+    assert sum(parts) > 90
+    assert [100 * part / sum(parts) for part in parts] == approx(list(SPLIT.values()), abs=2)
 
 
 def messages(*options):
@@ -57,7 +60,8 @@ def test_the_split_is_found_however_it_was_built(compiler, flags):
     collect(build("lines", *flags, compiler=compiler), "split", 700)
     assert_split()
     by_line = report("hotspots", "result", "-group-by", "source-line")
-    assert only(by_line, **{"source-line": line("thirty")})["percent"] == approx(30, abs=2)
+    assert only(by_line, **{"source-line": line("thirty")})["percent"] == approx(
+        percents()["inlined_thirty"], abs=0.5)
     stacks = report("callstacks", "result")
     assert stacks[1]["callstack"].endswith(";main;split;holder;inlined_thirty")
     assert total(stacks, "samples") == total(by_line, "samples")

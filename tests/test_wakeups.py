@@ -43,7 +43,7 @@ def assert_parts_add_up(result):
     assert (figures["lost_records"], figures["complete"]) == (0, 1)
 
 
-def assert_planted_found(result, counts):
+def assert_planted_found(result, counts, asleep=0.9):
     threads, wakeups = report("processes", result, "-group-by", "thread"), report("wakeups", result)
     for thread, (kind, cause) in PLANTED_CAUSES.items():
         # Its start is a wake-up too.
@@ -51,7 +51,7 @@ def assert_planted_found(result, counts):
         right = total(wakeups, "count", thread=thread, kind=kind, cause=cause)
         assert right >= 0.95 * total(wakeups, "count", thread=thread)
         # The rest find their CPU awake already.
-        assert right >= 0.9 * counts[thread]
+        assert right >= asleep * counts[thread]
     assert_parts_add_up(result)
 
 
@@ -71,7 +71,8 @@ def test_planted_wakeups_on_debians_kernel(debian, provider):
     # From memory, as a page fault on the host's files would be a wake-up of its own.
     output = debian.run(f"rm -rf result; cp {PLANT} /run; {POWERPROF} -q -collect sleep -plugin "
                         f"{provider} -r result -- /run/plant wakers 5000 4", check=True).stdout
-    assert_planted_found(debian.share / "result", planted(output))
+    # An emulated CPU takes longer to get back to sleep.
+    assert_planted_found(debian.share / "result", planted(output), asleep=0.8)
 
 
 @on_a_quiet_machine

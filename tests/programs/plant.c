@@ -34,11 +34,16 @@ static void sleep_ns(uint64_t ns)
 	nanosleep(&length, NULL);
 }
 
-static void spin_ns(clockid_t clock, uint64_t ns)
+static void spin_until(clockid_t clock, uint64_t end)
 {
-	for (uint64_t end = clock_ns(clock) + ns; clock_ns(clock) < end;)
+	while (clock_ns(clock) < end)
 		for (volatile int i = 0; i < 1000; i++)
 			continue;
+}
+
+static void spin_ns(clockid_t clock, uint64_t ns)
+{
+	spin_until(clock, clock_ns(clock) + ns);
 }
 
 /* A CPU of -1 leaves the thread free. */
@@ -187,7 +192,8 @@ static void plant_sleeps(char **argv)
 static void plant_spin(char **argv)
 {
 	become(argv[0], argument(argv, 1));
-	spin_ns(CLOCK_THREAD_CPUTIME_ID, argument(argv, 2) * NS_PER_MS);
+	/* Loading the program counts too: in an emulator it takes a tenth of a second. */
+	spin_until(CLOCK_THREAD_CPUTIME_ID, argument(argv, 2) * NS_PER_MS);
 }
 
 /* bursts NAME CPU MILLISECONDS ON_MS OFF_MS: in step with any other of the same rhythm. */
