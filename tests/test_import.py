@@ -193,6 +193,15 @@ def test_millions_of_distinct_stacks_take_little_memory():
     assert int(Path("peak").read_text()) < 100_000
 
 
+def test_the_summary_keeps_no_row_for_each_stack_of_one_function():
+    kernel, callers = 2**64 - 128, range(2, 402)
+    Path("trace").write_bytes(perf_pipe([[kernel, 1, a, b] for a in callers for b in callers]))
+    run("time", "-f", "%M", "-o", "peak", POWERPROF, "-import", "trace", "-r", "result")
+    for options in (), ("-group-by", "caller"):
+        assert only(report("hotspots", "result", *options))["samples"] == len(callers)**2
+    assert int(Path("peak").read_text()) < 40_000
+
+
 def test_the_number_of_a_deferred_user_stack_is_no_frame():
     kernel, deferred = 2**64 - 128, 2**64 - 640
     imported(perf_pipe([[kernel, 1, deferred, 7]]))

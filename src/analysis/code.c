@@ -81,8 +81,11 @@ static void add_stack(struct code *code, const struct pp_record *record)
 	}
 	stack = &page->stacks[record->stack.id % STACKS_PER_PAGE];
 	hash_find(code->sites, &record->stack.site, site);
-	if (!stack->site)
-		*stack = (struct stack){ caller, site };
+	if (stack->site)
+		return;
+	*stack = (struct stack){ caller, site };
+	if (site && !site->first_stack && record->stack.id <= UINT32_MAX)
+		site->first_stack = record->stack.id;
 }
 
 void code_add(struct code *code, const struct pp_record *record)
@@ -161,6 +164,13 @@ size_t code_frames(const struct code *code, uint32_t stack, struct frame **frame
 	for (; node && count < MAX_FRAMES; node = node->caller)
 		add_frames(node->site, frames, &count);
 	return count;
+}
+
+uint32_t code_stand_in(const struct code *code, uint32_t stack)
+{
+	const struct stack *node = find_stack(code, stack);
+
+	return node ? node->site->first_stack : stack;
 }
 
 char *frame_source_line(const struct frame *frame)

@@ -30,6 +30,7 @@ struct site {
 	char *name;
 	struct place *places; /* the innermost inlined function first */
 	size_t place_count;
+	uint32_t first_stack; /* of those that end in it; or 0 */
 	UT_hash_handle hh;
 };
 
@@ -64,6 +65,8 @@ static inline void places_free(struct place *places, size_t count)
 
 /* The innermost first; at least one, unless "stack" is 0. The caller frees them. */
 size_t code_frames(const struct code *code, uint32_t stack, struct frame **frames);
+/* One stack for all that end at the same site as this one. */
+uint32_t code_stand_in(const struct code *code, uint32_t stack);
 /* "file:line", or what is known in its place. The caller frees it. */
 char *frame_source_line(const struct frame *frame);
 /* The functions, the outermost first, with semicolons between. The caller frees it. */

@@ -22,6 +22,7 @@ static void begin_run(struct fold *fold)
 	const char *interval = catalog_info(&fold->catalog, "interval_ns");
 	const char *stacks = catalog_info(&fold->catalog, "wake_stacks");
 	const struct fold_observer *observer = fold->options.observer;
+	bool is_traced = catalog_provides(&fold->catalog, "wakeups");
 
 	if (!fold->slices.step && interval)
 		fold->slices.step = strtoull(interval, NULL, 10);
@@ -29,7 +30,9 @@ static void begin_run(struct fold *fold)
 	fold->code.has_wake_stacks = stacks && !fold->options.without_code &&
 				     (!fold->options.machine_wide || (observer && observer->sleep));
 	fold->code.only_apps_stacks = streq(stacks, "app");
-	if (fold->options.attribute && catalog_provides(&fold->catalog, "wakeups"))
+	/* A traced thread's time and joules are shared among its own samples. */
+	fold->code.by_site = fold->options.only_sampled_sites && !is_traced;
+	if (fold->options.attribute && is_traced)
 		fold->attribution = attribution_new(&fold->catalog, &fold->slices);
 }
 

@@ -38,19 +38,27 @@ void fold_task_numbers(struct fold *fold, const struct pp_record *task)
 	known->tid = task->task.tid;
 }
 
+static struct tally_key key_of_sample(struct fold *fold, const struct pp_record *record)
+{
+	uint32_t stack = record->code_sample.stack;
+	struct local_tid *known;
+
+	if (fold->code.by_site)
+		return tally_key(TALLY_CODE, 0, code_stand_in(&fold->catalog.code, stack), NULL);
+	hash_find(fold->code.local_tids, &record->code_sample.local_tid, known);
+	return tally_key(TALLY_CODE, record->cpu, stack,
+			 tasks_thread_at(&fold->catalog.tasks,
+					 known ? known->tid : record->code_sample.local_tid,
+					 record->time));
+}
+
 void fold_code_sample(struct fold *fold, const struct pp_record *record)
 {
-	const struct thread *thread;
-	struct local_tid *known;
 	struct sums *sums;
 
 	if (fold->options.machine_wide || fold->options.without_code)
 		return;
-	hash_find(fold->code.local_tids, &record->code_sample.local_tid, known);
-	thread = tasks_thread_at(&fold->catalog.tasks,
-				 known ? known->tid : record->code_sample.local_tid, record->time);
-	sums = slices_at(&fold->slices, record->time,
-			 tally_key(TALLY_CODE, record->cpu, record->code_sample.stack, thread));
+	sums = slices_at(&fold->slices, record->time, key_of_sample(fold, record));
 	if (!sums)
 		return;
 	sums->count++;

@@ -10,7 +10,7 @@
 struct fold;
 
 struct code_progress {
-	bool has_wake_stacks, only_apps_stacks;
+	bool has_wake_stacks, only_apps_stacks, by_site;
 	struct stack_history *histories;
 	struct stack_history *changing; /* those with more than one stack */
 	/* Stacks come by another way than sleeps, so a wake-up waits for the next watermark. */

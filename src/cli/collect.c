@@ -11,8 +11,11 @@ void print_digest(FILE *out, const struct arguments *arguments, const char *resu
 {
 	struct search search = search_for(arguments, result);
 	struct fold_options options = report_fold_options(report_named("summary"));
+	AUTO_FREE char *error = NULL;
 	struct fold fold;
-	AUTO_FREE char *error = fold_result(&fold, &options, result);
+
+	options.only_sampled_sites = true;
+	error = fold_result(&fold, &options, result);
 
 	/* Finalizing has searched them. */
 	search.folder_count = 0;

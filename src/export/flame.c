@@ -3,6 +3,8 @@
 
 #include "report/samples.h"
 
+static const struct sample_keys keys = { .thread = true, .stack = true };
+
 static struct flame_node *child_of(struct flame *flame, struct flame_node *parent, const char *name)
 {
 	size_t length = strlen(name), key_size = sizeof(parent) + length;
@@ -67,7 +69,7 @@ static void add_time(struct flame *flame, const struct stretch *stretch)
 	struct samples samples;
 	bool by_count;
 
-	samples_gather(&samples, stretch);
+	samples_gather(&samples, stretch, keys);
 	by_count = isnan(samples.total.cpu_s);
 	if (by_count)
 		flame->unit = "samples";
@@ -87,7 +89,7 @@ static void add_joules(struct flame *flame, const struct stretch *stretch)
 {
 	struct samples samples;
 
-	samples_gather_all_joules(&samples, stretch);
+	samples_gather_all_joules(&samples, stretch, keys);
 	for (size_t i = 0; i < samples.count; i++)
 		add_group(flame, &samples, &samples.groups[i], samples.groups[i].weight.joules);
 	add_weight(child_of(flame, flame->root, "(baseline)"), samples.baseline_j);

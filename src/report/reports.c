@@ -2,6 +2,7 @@
 #include "report/reports.h"
 
 #include "advice/advice.h"
+#include "report/samples.h"
 
 const struct report reports[] = {
 	{ "summary", "the headline figures", build_summary, .attributes = true },
@@ -75,9 +76,12 @@ struct fold_options lean_fold_options(const struct report *report, const struct 
 	static const char of_machine[] = "cstates,pstates,cpus,energy,counters,achieved,devices,"
 					 "wakelocks,suspend,sources";
 	struct fold_options options = report_fold_options(report);
+	struct sample_keys keys = sample_keys_of(query);
 
 	options.without_tasks = list_has(of_machine, report->name);
 	options.without_code = !report_shows_code(report, query);
+	options.only_sampled_sites = list_has("hotspots,source,assembly", report->name) &&
+				     !keys.thread && !keys.cpu && !keys.stack;
 	options.tasks_anywhere = (list_has(of_tasks, report->name) || report->is_of_samples) &&
 				 !query_uses(query, "cpu");
 	return options;

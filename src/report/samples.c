@@ -31,21 +31,48 @@ size_t samples_stack(const struct samples *samples, const struct sample_group *g
 	return count;
 }
 
+struct gathering {
+	struct samples *samples;
+	struct sample_keys keys;
+	struct tally places; /* as the count: a group's place, plus 1 */
+};
+
 /* Whole stacks would be most of a report's memory. */
-static void add_group(struct samples *samples, struct sample_group group)
+static void keep_innermost_frames(const struct samples *samples, struct sample_group *group)
 {
 	AUTO_FREE struct frame *frames = NULL;
-	size_t count = samples_stack(samples, &group, &frames);
+	size_t count = samples_stack(samples, group, &frames);
 
-	group.frame_count = MIN(count, MAX(frames->site->place_count, 1) + 1);
-	group.frames = memcpy(xcalloc(group.frame_count, sizeof(*frames)), frames,
-			      group.frame_count * sizeof(*frames));
-	*APPEND(samples->groups, samples->count) = group;
+	group->frame_count = MIN(count, MAX(frames->site->place_count, 1) + 1);
+	group->frames = memcpy(xcalloc(group->frame_count, sizeof(*frames)), frames,
+			       group->frame_count * sizeof(*frames));
+}
+
+static void add_group(struct gathering *gathering, struct sample_group group)
+{
+	struct samples *samples = gathering->samples;
+	uint64_t *place;
+
+	group.thread = gathering->keys.thread ? group.thread : NULL;
+	group.cpu = gathering->keys.cpu ? group.cpu : 0;
+	if (!gathering->keys.stack)
+		group.stack = code_stand_in(samples->code, group.stack);
+	place = &tally_at(&gathering->places,
+			  tally_key(group.weight.samples ? TALLY_CODE : TALLY_RUN, group.cpu,
+				    group.stack, group.thread))
+			 ->count;
 	weight_add(&samples->total, group.weight);
+	if (*place) {
+		weight_add(&samples->groups[*place - 1].weight, group.weight);
+		return;
+	}
+	keep_innermost_frames(samples, &group);
+	*APPEND(samples->groups, samples->count) = group;
+	*place = samples->count;
 }
 
 /* A thread that ran too briefly for a sample has joules all the same, and the parts add up. */
-static void add_unsampled(struct samples *samples, const struct shares *shares,
+static void add_unsampled(struct gathering *gathering, const struct shares *shares,
 			  const struct tally *threads, bool only_the_app)
 {
 	hash_for_each(share, shares->owners) {
@@ -54,17 +81,19 @@ static void add_unsampled(struct samples *samples, const struct shares *shares,
 		if (tally_get(threads, tally_key(TALLY_RUN, 0, 0, thread)).value > 0 ||
 		    !(share->joules.value > 0) || (only_the_app && !thread_in_app(thread)))
 			continue;
-		add_group(samples,
+		add_group(gathering,
 			  (struct sample_group){ thread, .weight.joules = share->joules.value });
 	}
 }
 
-static void gather(struct samples *samples, const struct stretch *stretch, bool all_joules)
+static void gather(struct samples *samples, const struct stretch *stretch, struct sample_keys keys,
+		   bool all_joules)
 {
 	const struct catalog *catalog = stretch->catalog;
 	double interval = strtod(catalog_info(catalog, "sampling_ns") ?: "nan", NULL) / NS_PER_S;
 	/* So many cycles take as long as the frequency makes them, which the trace has seen. */
 	bool by_cycles = streq(catalog_info(catalog, "sampling"), "cycles");
+	struct gathering gathering = { samples, .keys = keys };
 	struct tally threads = { 0 };
 	struct shares shares;
 	bool has_joules = shares_compute(&shares, stretch, share_by_thread);
@@ -84,23 +113,37 @@ static void gather(struct samples *samples, const struct stretch *stretch, bool 
 			weight.cpu_s = part * to_seconds(thread.ns);
 		if (has_joules)
 			weight.joules = part * shares_of(&shares, entry->key.subject)->joules.value;
-		add_group(samples, (struct sample_group){ entry->key.subject, entry->key.cpu,
-							  entry->key.index, .weight = weight });
+		add_group(&gathering, (struct sample_group){ entry->key.subject, entry->key.cpu,
+							     entry->key.index, .weight = weight });
 	}
 	if (all_joules || catalog_info(catalog, "sampling"))
-		add_unsampled(samples, &shares, &threads, !all_joules && catalog->tasks.has_app);
+		add_unsampled(&gathering, &shares, &threads, !all_joules && catalog->tasks.has_app);
 	shares_release(&shares);
 	tally_release(&threads);
+	tally_release(&gathering.places);
 }
 
-void samples_gather(struct samples *samples, const struct stretch *stretch)
+struct sample_keys sample_keys_of(const struct query *query)
 {
-	gather(samples, stretch, false);
+	static const struct column thread_columns[] = { THREAD_COLUMNS };
+	struct sample_keys keys = { .cpu = query_uses(query, "cpu"),
+				    .stack = query_uses(query, "caller") ||
+					     query_uses(query, "callstack") };
+
+	for (size_t i = 0; i < ARRAY_SIZE(thread_columns); i++)
+		keys.thread |= query_uses(query, thread_columns[i].name);
+	return keys;
 }
 
-void samples_gather_all_joules(struct samples *samples, const struct stretch *stretch)
+void samples_gather(struct samples *samples, const struct stretch *stretch, struct sample_keys keys)
 {
-	gather(samples, stretch, true);
+	gather(samples, stretch, keys, false);
+}
+
+void samples_gather_all_joules(struct samples *samples, const struct stretch *stretch,
+			       struct sample_keys keys)
+{
+	gather(samples, stretch, keys, true);
 }
 
 void samples_release(struct samples *samples)

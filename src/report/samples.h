@@ -10,7 +10,12 @@ struct weight {
 	double share;		       /* the samples, each weighted by its period */
 };
 
-/* Those of one thread, CPU and stack. */
+/* What tells groups apart, beside their innermost address. */
+struct sample_keys {
+	bool thread, cpu, stack;
+};
+
+/* What is no key is NULL or 0, and the stack is then any that ends at the address. */
 struct sample_group {
 	const struct thread *thread;
 	unsigned int cpu;
@@ -28,9 +33,13 @@ struct samples {
 	double baseline_j, unattributed_j; /* the machine's joules that are no thread's */
 };
 
-void samples_gather(struct samples *samples, const struct stretch *stretch);
+/* Those that a query groups or filters by. */
+struct sample_keys sample_keys_of(const struct query *query);
+void samples_gather(struct samples *samples, const struct stretch *stretch,
+		    struct sample_keys keys);
 /* With a group for every thread that has joules, also outside the app or if nothing was sampled. */
-void samples_gather_all_joules(struct samples *samples, const struct stretch *stretch);
+void samples_gather_all_joules(struct samples *samples, const struct stretch *stretch,
+			       struct sample_keys keys);
 /* All of a group's frames, the innermost first; at least one. The caller frees them. */
 size_t samples_stack(const struct samples *samples, const struct sample_group *group,
 		     struct frame **frames);

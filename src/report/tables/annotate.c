@@ -260,7 +260,7 @@ static void annotate(struct table *table, const struct report_input *input,
 					 .input = input,
 					 .function = input->query->subject };
 
-	samples_gather(&annotation.samples, input->stretches);
+	samples_gather(&annotation.samples, input->stretches, (struct sample_keys){ 0 });
 	annotation.function = annotation.function ?: hottest_function(&annotation.samples);
 	if (annotation.function)
 		find_hottest(&annotation);

@@ -21,7 +21,7 @@ struct node {
 struct tree {
 	struct table *table;
 	struct samples samples;
-	bool is_listing, by_line, by_thread, with_text;
+	bool is_listing, by_line, with_text;
 	size_t serial;
 };
 
@@ -47,7 +47,6 @@ static struct node *child_for(const struct tree *tree, struct node *parent,
 
 static void add_group(const struct tree *tree, struct node *node, const struct sample_group *group)
 {
-	const struct thread *thread = tree->by_thread ? group->thread : NULL;
 	AUTO_FREE struct frame *frames = NULL;
 
 	for (size_t i = samples_stack(&tree->samples, group, &frames); i--;) {
@@ -55,10 +54,10 @@ static void add_group(const struct tree *tree, struct node *node, const struct s
 
 		node = child_for(tree, node, &frames[i]);
 		node->samples += group->weight.samples;
-		hash_find(node->threads, &thread, weights);
+		hash_find(node->threads, &group->thread, weights);
 		if (!weights) {
 			weights = xcalloc(1, sizeof(*weights));
-			weights->key = thread;
+			weights->key = group->thread;
 			hash_add(node->threads, weights);
 		}
 		weight_add(&weights->total, group->weight);
@@ -143,12 +142,11 @@ static void build_tree(struct table *table, const struct report_input *input, bo
 	};
 	struct node root = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(thread_columns); i++)
-		tree.by_thread |= query_uses(input->query, thread_columns[i].name);
 	table_add_columns(table, thread_columns, ARRAY_SIZE(thread_columns));
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	table->order = is_listing ? "samples" : NULL;
-	samples_gather(&tree.samples, input->stretches);
+	samples_gather(&tree.samples, input->stretches,
+		       (struct sample_keys){ sample_keys_of(input->query).thread, .stack = true });
 	for (size_t i = 0; i < tree.samples.count; i++)
 		add_group(&tree, &root, &tree.samples.groups[i]);
 	walk(&tree, &root);

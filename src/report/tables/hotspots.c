@@ -49,7 +49,7 @@ void build_hotspots(struct table *table, const struct report_input *input)
 	const char *group_by = input->query->group_by;
 	struct samples samples;
 
-	samples_gather(&samples, input->stretches);
+	samples_gather(&samples, input->stretches, sample_keys_of(input->query));
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	table->order = table->weight = "samples";
 	if ((list_has(group_by, "source-line") || list_has(group_by, "address")) &&
