@@ -68,6 +68,15 @@ def test_the_split_is_found_however_it_was_built(compiler, flags):
     assert only(report("top-down", "result"), function="split")["total_percent"] > 98
 
 
+@pytest.mark.alone
+@on_a_quiet_machine
+def test_a_fork_storm_does_not_wake_the_collector_for_each_process():
+    collect("sh", "-c", "for i in $(seq 3000); do (:); done", options=())
+    figures = summary("result")
+    assert figures["self_wakeups"] < 100 + 300 * figures["duration_s"]
+    assert figures["lost_records"] == 0 and len(report("processes", "result")) > 3000
+
+
 @on_a_quiet_machine
 def test_it_agrees_with_perf_in_one_run():
     run("perf", "record", "-q", "-e", "cpu-clock", "-c", 130000, "-o", "perf.data", "--", POWERPROF,

@@ -8,6 +8,8 @@
 
 #define SIDE_RING_BYTES (128 * 1024UL)
 #define SMALLEST_RING (64 * 1024UL)
+/* The registers, and the kernel's 127 frames. */
+#define REST_OF_SAMPLE 1400
 /* As a watermark, every mapping passes it, and only every second fork or exit interrupts the app.
  */
 #define SMALLEST_MAPPING_RECORD 96
@@ -168,16 +170,25 @@ int events_enable(struct events *events)
 	return 0;
 }
 
-void events_listen_for_mappings(struct events *events, bool listens)
+void events_listen(struct events *events, bool listens, bool also_to_samples)
 {
-	pp_for_each_cpu(cpu, &events->cpus) {
-		int fd = events->ring_fds[events->cpus.end + cpu];
-
+	for (int i = also_to_samples ? 0 : events->cpus.end; i < 2 * events->cpus.end; i++) {
+		if (events->ring_fds[i] < 0)
+			continue;
 		if (listens)
-			events->host->watch(events->host, fd);
+			events->host->watch(events->host, events->ring_fds[i]);
 		else
-			events->host->unwatch(events->host, fd);
+			events->host->unwatch(events->host, events->ring_fds[i]);
 	}
+}
+
+size_t events_room(const struct events *events, uint32_t stack_bytes)
+{
+	size_t bytes = SIZE_MAX;
+
+	pp_for_each_cpu(cpu, &events->cpus)
+		bytes = MIN(bytes, events->rings[cpu].size);
+	return bytes / (stack_bytes + REST_OF_SAMPLE);
 }
 
 bool events_reveal_losses(struct events *events)

@@ -27,8 +27,10 @@ int events_add_bpf_output(struct events *events, int cpu, uint32_t stack_bytes);
 /* Closes the events that were added after there were "count". */
 void events_truncate(struct events *events, size_t count);
 int events_enable(struct events *events);
-/* Whether a new mapping calls the reader at once, as it does from events_enable() on. */
-void events_listen_for_mappings(struct events *events, bool listens);
+/* Whether the rings of mappings call the reader, and those of samples. At first all do. */
+void events_listen(struct events *events, bool listens, bool also_to_samples);
+/* How many samples of that size the smallest ring holds. */
+size_t events_room(const struct events *events, uint32_t stack_bytes);
 /* Returns whether the rings now have more to tell. */
 bool events_reveal_losses(struct events *events);
 void events_release(struct events *events);

@@ -195,7 +195,12 @@ static int probe(struct pp_host *host)
 		return pp_refuse_errno(host, "cannot sample with perf", -error);
 	if (!self->stacks.unwinds)
 		hotspots_say(self, PP_RECORD_INFO, "no_stacks", "1");
-	return (samples && sampling_add(self)) || (sleeps && wake_stacks_add(self)) ? -1 : 0;
+	if ((samples && sampling_add(self)) || (sleeps && wake_stacks_add(self)))
+		return -1;
+	/* The stacks of new threads come at no set rate. */
+	if (sleeps)
+		self->storm.samples_wait_ns = 0;
+	return 0;
 }
 
 static int start(struct pp_host *host)

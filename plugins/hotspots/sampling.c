@@ -119,6 +119,9 @@ int sampling_add(struct hotspots *self)
 				    NULL);
 	if (error)
 		return pp_refuse_errno(host, "cannot sample with perf", -error);
+	self->storm.samples_wait_ns =
+		events_room(&self->events, self->stacks.unwinds ? self->stack_bytes : 0) *
+		interval_ns;
 	hotspots_say(self, PP_RECORD_INFO, "sampling",
 		     by_timer ? mode ? "cpu-clock" : "cpu-clock, as no PMU could sample cycles"
 			      : "cycles");

@@ -6,6 +6,8 @@
 
 #define STORM_RECORDS 8
 #define DEAF_NS (5 * NS_PER_MS)
+/* A CPU that speeds up is sampled more often, and the reader may be late. */
+#define ROOM_NS (10 * DEAF_NS)
 
 int storm_init(struct storm *storm, struct pp_host *host)
 {
@@ -25,7 +27,7 @@ void storm_follow(struct storm *storm, struct events *events)
 		(storm->deaf_until || now - storm->counted_since <= DEAF_NS) &&
 		!timerfd_settime(storm->timer, 0, &soon, NULL);
 	if (rages != !!storm->deaf_until)
-		events_listen_for_mappings(events, !rages);
+		events_listen(events, !rages, storm->samples_wait_ns >= ROOM_NS);
 	storm->deaf_until = rages ? now + DEAF_NS : 0;
 	if (rages || storm->mapped || now - storm->counted_since > DEAF_NS) {
 		storm->counted_since = now;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The rings that call the reader for each new mapping also do so for forks and exits, and the
- * kernel cannot be told otherwise. In a storm of those, they are listened to only now and then.
+ * kernel cannot be told otherwise. On most kernels, an exit also wakes whoever waits for samples.
+ * In a storm of those, the rings are listened to only now and then.
  */
 #ifndef HOTSPOTS_STORM_H
 #define HOTSPOTS_STORM_H
@@ -13,7 +14,8 @@ struct storm {
 	uint64_t counted_since;
 	unsigned int births_and_exits; /* the reader counts these */
 	bool mapped;		       /* and sets this */
-	uint64_t deaf_until;	       /* 0 while listening */
+	uint64_t samples_wait_ns; /* for how long their rings have room; 0 if there is no telling */
+	uint64_t deaf_until;	  /* 0 while listening */
 };
 
 /* Returns 0, or a negative errno. */
