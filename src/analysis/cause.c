@@ -3,14 +3,18 @@
 
 #include <stdarg.h>
 
+const struct thread *cause_woken_thread(struct tasks *tasks, const struct pp_record *sleep)
+{
+	/* A thread is born just before it first runs, which is a little after the sleep's end. */
+	return tasks_thread_at(tasks, sleep->sleep.tid, sleep->time + 100 * NS_PER_US);
+}
+
 const struct cause *cause_intern(struct cause **causes, struct tasks *tasks,
 				 const struct pp_record *sleep, struct wake_code code)
 {
 	bool by_task = sleep->sleep.origin == PP_ORIGIN_TASK;
-	/* A thread is born just before it first runs, which is a little after the sleep's end. */
-	uint64_t soon_after = sleep->time + 100 * NS_PER_US;
 	struct evidence evidence = {
-		.thread = tasks_thread_at(tasks, sleep->sleep.tid, soon_after),
+		.thread = cause_woken_thread(tasks, sleep),
 		.waker = by_task ? tasks_thread_at(tasks, sleep->sleep.origin_id, sleep->time)
 				 : NULL,
 		.origin_id = by_task ? 0 : sleep->sleep.origin_id,

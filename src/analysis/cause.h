@@ -34,6 +34,8 @@ struct verdict {
 	const struct thread *waker;
 };
 
+/* NULL if it woke none. */
+const struct thread *cause_woken_thread(struct tasks *tasks, const struct pp_record *sleep);
 const struct cause *cause_intern(struct cause **causes, struct tasks *tasks,
 				 const struct pp_record *sleep, struct wake_code code);
 /* Whether a timer with this callback is set by one call and waited for in another. */

@@ -149,9 +149,14 @@ static struct wake_code code_behind(struct fold *fold, const struct pp_record *s
 
 static void count_wakeup(struct fold *fold, const struct pp_record *sleep, struct wake_code code)
 {
-	const struct cause *cause = cause_intern(&fold->causes, &fold->catalog.tasks, sleep, code);
-	struct tally_key key =
-		fold_key(fold, TALLY_WAKEUP, sleep->cpu, thread_in_app(cause->key.thread), cause);
+	const struct fold_options *options = &fold->options;
+	struct tasks *tasks = &fold->catalog.tasks;
+	bool is_told = (options->observer && options->observer->sleep) ||
+		       !(options->machine_wide || options->without_tasks);
+	const struct cause *cause =
+		is_told ? cause_intern(&fold->causes, tasks, sleep, code) : NULL;
+	bool in_app = thread_in_app(cause ? cause->key.thread : cause_woken_thread(tasks, sleep));
+	struct tally_key key = fold_key(fold, TALLY_WAKEUP, sleep->cpu, in_app, cause);
 
 	fold_tell_sleep(fold, sleep, fold_count(fold, sleep->time, key) ? cause : NULL);
 }
