@@ -34,11 +34,10 @@ struct fold_options {
 	bool machine_wide;	       /* tell no CPUs, threads or causes apart */
 	bool without_tasks;	       /* tell no threads or causes apart */
 	bool without_code;	       /* tell no stacks apart, and count no samples of code */
-	bool only_sampled_sites; /* if no thread's time was traced, tell samples apart by site alone
-				  */
-	bool tasks_anywhere;	 /* count each thread and cause on CPU 0, wherever it was */
-	bool attribute;		 /* work out whose energy it was */
-	bool spooled;		 /* keep the slices of SLICE_BY_STEP in a temporary file */
+	bool only_sampled_sites;       /* unless threads were traced, samples go by site alone */
+	bool tasks_anywhere;	       /* count each thread and cause on CPU 0, wherever it was */
+	bool attribute;		       /* work out whose energy it was */
+	bool spooled;		       /* keep the slices of SLICE_BY_STEP in a temporary file */
 	struct fold_observer *observer;
 };
 

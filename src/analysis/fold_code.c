@@ -91,10 +91,11 @@ void fold_stack_use(struct fold *fold, const struct pp_record *record)
 {
 	/* That every thread's stacks were lost is kept once, as the history of thread 0. */
 	enum pp_stack_use use = record->stack_use.tid ? record->stack_use.use % PP_STACK_USES : 0;
-	struct stack_history *history = history_of(fold, record->stack_use.tid, use);
+	struct stack_history *history;
 
 	if (fold->options.without_code)
 		return;
+	history = history_of(fold, record->stack_use.tid, use);
 	if (!history) {
 		history = xcalloc(1, sizeof(*history));
 		history->key = record->stack_use.tid * PP_STACK_USES + use;

@@ -50,17 +50,18 @@ static void keep_innermost_frames(const struct samples *samples, struct sample_g
 
 static void add_group(struct gathering *gathering, struct sample_group group)
 {
+	/* A sample without a stack is not the same as no sample. */
+	enum tally_kind kind = group.weight.samples ? TALLY_CODE : TALLY_RUN;
 	struct samples *samples = gathering->samples;
+	struct tally_key key;
 	uint64_t *place;
 
 	group.thread = gathering->keys.thread ? group.thread : NULL;
 	group.cpu = gathering->keys.cpu ? group.cpu : 0;
 	if (!gathering->keys.stack)
 		group.stack = code_stand_in(samples->code, group.stack);
-	place = &tally_at(&gathering->places,
-			  tally_key(group.weight.samples ? TALLY_CODE : TALLY_RUN, group.cpu,
-				    group.stack, group.thread))
-			 ->count;
+	key = tally_key(kind, group.cpu, group.stack, group.thread);
+	place = &tally_at(&gathering->places, key)->count;
 	weight_add(&samples->total, group.weight);
 	if (*place) {
 		weight_add(&samples->groups[*place - 1].weight, group.weight);

@@ -7,7 +7,7 @@
 
 #include <regex.h>
 
-/* Each text is NULL if there is no stack. */
+/* Each text is NULL if there is no stack, and the callstack unless it was asked for. */
 struct sleep_site {
 	char *function, *module, *source_line, *callstack;
 	char *code; /* the function and its line together */

@@ -27,6 +27,7 @@ LEFT_OUT = {
     "test_memory_is_constant_in_a_fork_storm": MEMORY,
     "test_millions_of_distinct_stacks_take_little_memory": MEMORY,
     "test_series_and_memory_stay_bounded_as_processes_come_and_go": MEMORY,
+    "test_the_summary_keeps_no_row_for_each_stack_of_one_function": MEMORY,
     "test_the_bundle_is_small": "the sanitizers are in the bundle",
     "test_code_is_named_from_the_search_dir_or_the_targets_own_files":
         "the leak checker does not know the bundle's loader, and takes its blocks for leaks",
