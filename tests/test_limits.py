@@ -18,6 +18,8 @@ from crafted import (BORN, COUNTER, EDGE, FREQUENCY, INFO, LEADER, MARK, NOTE, O
 from product import SOURCE, powerprof, report, summary
 
 CAPS = {resource.RLIMIT_AS: 600 << 20, resource.RLIMIT_CPU: 5, resource.RLIMIT_FSIZE: 50 << 20}
+# Only a report that shows code keeps each thread's stacks.
+WITH_STACKS = ("-report", "wakeups", "-group-by", "source-line")
 
 
 def capped(*arguments):
@@ -88,6 +90,7 @@ def test_many_threads_and_many_losses_cost_their_sum_and_not_their_product():
     write_result("result", [payload(Record(STACK_USE, (tid, 0, 1)) for tid in range(1, 30_000)),
                             payload([Record(STACK_USE)] * 100_000)])
     assert capped("-report", "wakeups").returncode == 0
+    assert capped(*WITH_STACKS).returncode == 0
 
 
 def test_many_threads_and_many_flushes_cost_their_sum_and_not_their_product():
@@ -95,6 +98,7 @@ def test_many_threads_and_many_flushes_cost_their_sum_and_not_their_product():
               for first in (1, 50_001)]
     write_result("result", stacks + [payload([Record(NOTE, texts=("",))])] * 30_000, 30_000, True)
     assert capped("-report", "wakeups").returncode == 0
+    assert capped(*WITH_STACKS).returncode == 0
 
 
 def test_a_thread_number_that_is_used_again_and_again_keeps_each_holder_apart():
