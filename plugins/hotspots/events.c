@@ -158,28 +158,29 @@ void events_truncate(struct events *events, size_t count)
 		close(events->fds[--events->fd_count]);
 }
 
-int events_enable(struct events *events)
+int events_listen(struct events *events, bool listens, bool also_to_samples)
 {
-	for (int i = 0; i < 2 * events->cpus.end; i++)
-		if (events->ring_fds[i] >= 0 &&
-		    events->host->watch(events->host, events->ring_fds[i]))
-			return -errno;
-	for (size_t i = 0; i < events->fd_count; i++)
-		if (ioctl(events->fds[i], PERF_EVENT_IOC_ENABLE, 0))
-			return -errno;
-	return 0;
-}
+	int error = 0;
 
-void events_listen(struct events *events, bool listens, bool also_to_samples)
-{
 	for (int i = also_to_samples ? 0 : events->cpus.end; i < 2 * events->cpus.end; i++) {
 		if (events->ring_fds[i] < 0)
 			continue;
-		if (listens)
-			events->host->watch(events->host, events->ring_fds[i]);
-		else
+		if (!listens)
 			events->host->unwatch(events->host, events->ring_fds[i]);
+		else if (events->host->watch(events->host, events->ring_fds[i]))
+			error = error ?: -errno;
 	}
+	return error;
+}
+
+int events_enable(struct events *events)
+{
+	int error = events_listen(events, true, true);
+
+	for (size_t i = 0; !error && i < events->fd_count; i++)
+		if (ioctl(events->fds[i], PERF_EVENT_IOC_ENABLE, 0))
+			error = -errno;
+	return error;
 }
 
 size_t events_room(const struct events *events, uint32_t stack_bytes)

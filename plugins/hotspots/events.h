@@ -28,7 +28,7 @@ int events_add_bpf_output(struct events *events, int cpu, uint32_t stack_bytes);
 void events_truncate(struct events *events, size_t count);
 int events_enable(struct events *events);
 /* Whether the rings of mappings call the reader, and those of samples. At first all do. */
-void events_listen(struct events *events, bool listens, bool also_to_samples);
+int events_listen(struct events *events, bool listens, bool also_to_samples);
 /* How many samples of that size the smallest ring holds. */
 size_t events_room(const struct events *events, uint32_t stack_bytes);
 /* Returns whether the rings now have more to tell. */

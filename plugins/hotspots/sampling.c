@@ -12,11 +12,16 @@
 #define PMU_TYPE_SHIFT 32
 #define ARM_CYCLES_EVENT 0x11
 
+static uint32_t sampled_stack_bytes(const struct hotspots *self)
+{
+	return self->stacks.unwinds ? self->stack_bytes : 0;
+}
+
 /* An ordinary user may sample only user space. */
 static int add_sampler(struct hotspots *self, struct perf_event_attr attr,
 		       const struct pp_cpus *cpus)
 {
-	uint32_t stack_bytes = self->stacks.unwinds ? self->stack_bytes : 0;
+	uint32_t stack_bytes = sampled_stack_bytes(self);
 	int error;
 
 	attr.exclude_callchain_kernel = !self->stacks.unwinds;
@@ -120,8 +125,7 @@ int sampling_add(struct hotspots *self)
 	if (error)
 		return pp_refuse_errno(host, "cannot sample with perf", -error);
 	self->storm.samples_wait_ns =
-		events_room(&self->events, self->stacks.unwinds ? self->stack_bytes : 0) *
-		interval_ns;
+		events_room(&self->events, sampled_stack_bytes(self)) * interval_ns;
 	hotspots_say(self, PP_RECORD_INFO, "sampling",
 		     by_timer ? mode ? "cpu-clock" : "cpu-clock, as no PMU could sample cycles"
 			      : "cycles");
